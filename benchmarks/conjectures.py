@@ -1,7 +1,7 @@
 """Conjectures about MDPs, written as a user would write them: `superlevel search` this file.
 
 The false ones are folklore, or known results with a constant or a hypothesis left out, and carry
-`expects="refuted"`. tests/test_conjectures.py refutes each with an explicit instance. The true ones
+`expects="refuted"`. A test refutes each with an explicit instance. The true ones
 come last. None was adjusted to suit the search.
 """
 

@@ -17,9 +17,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from lemmas import statements
-
 from superlevel.statement.typesetting import sentence
+from support.lemmas import statements
 
 
 def main():

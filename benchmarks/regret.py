@@ -2,7 +2,7 @@
 
 Times are process CPU time on one core, after compilation. Our episodes per second are for a whole
 `play`: the learner, the exact total loss and the certified comparator. The peer is the same learner
-as a plain numpy loop (tests/episodic_numpy_learner.py), timed only inside its own two methods.
+as a plain numpy loop (in tests/support), timed only inside its own two methods.
 A certificate is checked from its file by the standard-library checker, parsing and digest included.
 
 --calibrate counts how often one seed misses each statistical test, and how often a control passes,
@@ -41,7 +41,7 @@ from superlevel.episodic import (
 )
 from superlevel.formats.episodes import read_adversary
 
-PEER = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "episodic_numpy_learner.py"))
+PEER = runpy.run_path(str(Path(__file__).parents[1] / "tests/support/episodic_numpy_learner.py"))
 
 
 def timed(function, *arguments, **options):

@@ -16,7 +16,7 @@ from superlevel.prover.outcome import prove
 from superlevel.refuter.hunting import SECOND
 from superlevel.runner import find, tighten
 
-LOWER_ENDS = Path(__file__).parents[1] / "tests" / "classics_lower_ends.json"
+LOWER_ENDS = Path(__file__).parents[1] / "tests/theorems/classics_lower_ends.json"
 CUT = Fraction(99, 100)
 
 
@@ -84,7 +84,7 @@ def main():
     parser.add_argument("targets", nargs="*", default=["classics"], help="ids, or their prefixes")
     parser.add_argument("--time", type=float, default=3, help="seconds of work for each bound")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--save", action="store_true", help=f"update tests/{LOWER_ENDS.name}")
+    parser.add_argument("--save", action="store_true", help=f"update {LOWER_ENDS.name}")
     parser.add_argument("--unprovable", action="store_true")
     options = parser.parse_args()
     if options.unprovable:

@@ -4,12 +4,12 @@ from fractions import Fraction
 from unittest.mock import patch
 
 import pytest
-from enumeration import best_value, policy_value
 from hypothesis import given
 from hypothesis import strategies as st
 
 from superlevel import strategies
 from superlevel.tabular import MDP, evaluate, iteration, solve
+from support.enumeration import best_value, policy_value
 
 models = st.one_of(
     strategies.mdps(max_states=6, max_actions=3, kind=kind)

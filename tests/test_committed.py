@@ -4,14 +4,13 @@ When the first fails, run `superlevel verify --seed 0 --out .`. Never regenerate
 """
 
 import json
-from pathlib import Path
 
 import pytest
 
 import superlevel
 from superlevel.runner import find
+from support.places import ROOT
 
-ROOT = Path(__file__).parent.parent
 RELEASED = ROOT / "tests" / "released"
 
 

@@ -5,9 +5,8 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+from support.places import ROOT
 
 
 def python(*arguments, **options):

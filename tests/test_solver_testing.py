@@ -5,7 +5,6 @@ import runpy
 import threading
 import time
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from superlevel import MDP, InputError, solve
 from superlevel.solver_testing import find_solver_fault
 from superlevel.solver_testing.judging import policy_miss, value_miss
 from superlevel.strategies import mdps
+from support.places import ROOT
 
 
 def value_iteration(sweeps):
@@ -85,7 +85,7 @@ def test_an_answer_that_is_no_value_is_wrong(answer):
 
 
 def test_the_example_finds_the_libraries_faults():
-    example = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "find_solver_faults.py"))
+    example = runpy.run_path(str(ROOT / "examples" / "find_solver_faults.py"))
     report = find_solver_fault(
         example["relative_value_iteration"],
         0.1,

@@ -1,0 +1,330 @@
+import random
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+import pytest
+from checker.test_robust import (
+    CUTS,
+    ONES,
+    TRAP,
+    ZEROS,
+    changed,
+    numbers,
+    shows_a_saddle,
+    stated_model,
+    stated_set,
+)
+from checker.test_robust import vector as exactly
+from hypothesis import given
+from hypothesis import strategies as st
+
+from superlevel import checker, robust, strategies
+from superlevel.checker.reward_sets import read_set
+from superlevel.checker.rounded_flows import Kernel
+from superlevel.checker.rounded_poisoning import BlurredCone, Target
+from superlevel.exact import linear_program as lp
+from superlevel.exact.numbers import dot, over_one_denominator
+from superlevel.robust import Ball, Box, Inequalities
+from superlevel.robust.attack_bounds import attack_within
+from superlevel.robust.defence_bounds import defence_within
+from superlevel.robust.equilibrium_bounds import minimax_within
+from superlevel.robust.goal import Goal, checked_aim
+from superlevel.robust.rounded_goal import RoundedGoal
+from superlevel.tabular import MDP, is_irreducible
+from support import robust_oracle as oracle
+from support.robust_oracle import FORCED, REPEAT, SEGMENT
+from support.soundness import as_number, assert_sound
+
+HALF, TENTH, WIDTH = Fraction(1, 2), Fraction(1, 10), Fraction(1, 10**6)
+ROUNDED = REPEAT.with_rewards([["0.433", "0.567"], ["0.567", "0.433"]])
+POISONED = FORCED.with_rewards(robust.attack(FORCED, [0, 0], TENTH).reward)
+UNIT_BOX = Fraction(0), Fraction(1)
+
+
+def over(rewards, mdp=REPEAT, discount=None):
+    return lambda: minimax_within(mdp, rewards, discount, WIDTH)
+
+
+def attack(mdp, target, margin, discount=None):
+    return lambda: attack_within(mdp, checked_aim(mdp, target, margin), discount, WIDTH)
+
+
+def defence(mdp, target, box):
+    return lambda: defence_within(mdp, checked_aim(mdp, target, TENTH), box, None, WIDTH, None)
+
+
+MAKERS = {
+    "vertices": over(SEGMENT),
+    "discounted": over(SEGMENT, REPEAT.with_initial([1, 0]), HALF),
+    "box": over(Box(REPEAT.rewards, ONES)),
+    "inequalities": over(Inequalities(CUTS, ZEROS, ONES)),
+    "ball": over(Ball(REPEAT.rewards, 1, 2)),
+    "attack": attack(REPEAT, [1, 0], TENTH),
+    "attack without margin": attack(FORCED, [0, 0], 0, HALF),
+    "defence": defence(ROUNDED, [1, 0], None),
+    "boxed defence": defence(POISONED, [0, 0], UNIT_BOX),
+}
+
+
+@cache
+def example(name):
+    return MAKERS[name]().certificate
+
+
+def blurred_cone(mdp, target, tight, bounds, blur):
+    normals = oracle.neighbour_normals(mdp, target)
+    return oracle.Cone(mdp.reward_vector, [[-x for x in normals[c]] for c in tight], bounds, blur)
+
+
+def still_true(document):
+    problem, witness, kind = document["problem"], document["witness"], document["kind"]
+    (mdp, target), margin = stated_model(problem), as_number(problem.get("margin"))
+    if kind != "robust/minimax-bounds" and not is_irreducible(mdp):
+        return False
+    if kind == "robust/attack-bounds":
+        nearest = oracle.attacked(mdp, target, margin)
+        change = [x - y for x, y in zip(nearest, mdp.reward_vector, strict=True)]
+        leads = [dot(n, numbers(witness["reward"])) for n in oracle.normals(mdp, target)]
+        return min(leads) >= margin and as_number(witness["lower"]) <= dot(change, change)
+    if kind == "robust/defence-bounds":
+        tight, blur = list(map(int, problem["tight"])), as_number(problem["precision"])
+        for c, normal in oracle.neighbour_normals(mdp, target).items():
+            least_lead = dot(normal, mdp.reward_vector) - blur * sum(map(abs, normal))
+            if c not in tight and least_lead <= margin:
+                return False
+        bounds = tuple(map(as_number, problem.get("bounds", ()))) or None
+        rewards = blurred_cone(mdp, target, tight, bounds, blur)
+    else:
+        rewards = stated_set(mdp, problem["set"])
+    return shows_a_saddle(witness, mdp, rewards)
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_every_field_is_guarded(name):
+    assert_sound(example(name), still_true)
+
+
+def fine(*values):
+    """Over a denominator that makes the checker's rounding negligible."""
+    numerators, denominator = over_one_denominator(map(Fraction, values))
+    return {"numerators": [x * 10**20 for x in numerators], "denominator": denominator * 10**20}
+
+
+FORGERIES = [
+    ("vertices", {"witness.lower.value": "500000001/1000000000"}, "may earn below"),
+    ("vertices", {"witness.upper.value": "499999/1000000"}, "may beat"),
+    ("vertices", {"witness.lower.occupancy": fine(1, 0, 0, 0)}, "no action in state 1"),
+    ("vertices", {"witness.lower.occupancy": fine(1, 0, 0, 1)}, "not a distribution"),
+    ("vertices", {"witness.lower.home.steps": [0, 0]}, "too small"),
+    ("vertices", {"witness.lower.home.steps": [-99, -99]}, "must not be negative"),
+    ("vertices", {"witness.lower.home.state": 2}, "home.state must be from"),
+    ("vertices", {"problem.model": TRAP}, "too small"),
+    ("vertices", {"witness.upper.reward": exactly(0, 0, 0, 0)}, "not that mixture"),
+    (
+        "box",
+        {
+            "problem.set.lower": exactly(1, 0, 0, 0),
+            "witness.lower.occupancy": fine("99/100", 0, 0, "1/100"),
+            "witness.lower.value": "9/10",
+        },
+        "may earn below",
+    ),
+    ("box", {"problem.set": {"lower": exactly(1, 0, 0, 1)}}, "needs both lower and upper"),
+    (
+        "box",  # its value is 3/4, but every advantage rounds down to 0
+        {
+            "problem.set.lower": exactly(0, 0, 1, 1),
+            "witness.lower.value": -100,
+            "witness.upper.reward": exactly(0, 0, 1, 1),
+            "witness.upper.bias": exactly(0, 1),
+            "witness.upper.value": 0,
+        },
+        "may beat",
+    ),
+    ("ball", {"witness.lower.multipliers": ["7/10"]}, "below the occupancy's norm"),
+    ("attack", {"problem.model": TRAP}, "not irreducible"),
+    ("attack", {"problem.discount": 0, "problem.initial": exactly(1, 0)}, "not irreducible"),
+    ("attack", {"problem.margin": "-1/10"}, "must not be negative"),
+    ("attack", {"problem.margin": "100000001/1000000000"}, "may not win by the margin"),
+    ("attack", {"problem.margin": "99999/1000000"}, "nearer than lower"),
+    ("attack", {"witness.lower": "289000000001/225000000000"}, "nearer than lower"),
+    ("attack", {"witness.potential.gain": 100}, "may not win by the margin"),
+    ("attack", {"witness.target.hitting.0": fine(0, 0)}, "too far from the hitting times"),
+    ("attack", {"witness.target.hitting.0": fine(0, 1)}, "nearer than lower"),
+    ("attack", {"witness.target.hitting.0": fine(-1, "1/3")}, "not 0 at its goal"),
+    ("attack", {"problem.rewards": exactly(0, 1, 1, 0)}, "is raised"),
+    ("attack", {"problem.rewards": exactly(2, 1, 1, 2), "witness.lower": 5}, "nearer than lower"),
+    ("defence", {"problem.tight": [0]}, "not listed may be tight"),
+    ("defence", {"problem.tight": []}, "not listed may be tight"),
+    ("defence", {"problem.tight": [0, 1, 3]}, "a choice of the target"),
+    ("defence", {"problem.precision": "-1/1000"}, "must not be negative"),
+    ("defence", {"problem.precision": "1/100"}, "may earn below"),
+    ("defence", {"problem.precision": "1/2000"}, "too far from the cone"),
+    ("defence", {"witness.lower.multipliers.gain": 100}, "unbounded"),
+    ("defence", {"witness.upper.flow": fine(-1, 1, 1, -1)}, "outside the cone"),
+    (
+        "defence",
+        {
+            "witness.upper.flow": fine(0, -1, -1, 0),
+            "witness.upper.reward": exactly("0.433", "-0.433", "-0.433", "0.433"),
+        },
+        "too far from the cone",
+    ),
+    ("boxed defence", {"problem.bounds": ["-1/1000", 2]}, "may earn below"),
+    ("boxed defence", {"problem.bounds": ["1/1000", "999/1000"]}, "outside the bounds"),
+    ("boxed defence", {"witness.lower.value": "2/7"}, "may earn below"),
+]
+
+
+@pytest.mark.parametrize(("name", "changes", "complaint"), FORGERIES)
+def test_a_forgery_is_refused(name, changes, complaint):
+    with pytest.raises(checker.Invalid, match=complaint):
+        checker.check(changed(example(name), changes))
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("vertices", "average reward both lie from 4999"),
+        ("attack", "by at least 1/10; its squared distance is"),
+        ("defence", "maps to within 1/1000 of the model's"),
+        ("boxed defence", "rewards from 0 to 1 that lie so near"),
+    ],
+)
+def test_the_statement_gives_the_numbers(name, words):
+    assert words in example(name).statement
+
+
+# The producers' witnesses are far finer than the rules need, so these try rough ones.
+MODELS = strategies.mdps(max_states=3, min_actions=2)
+DISCOUNTS = st.sampled_from([None, HALF, Fraction(99, 100)])
+UNITS = st.sampled_from([3, 50, 10**4, 10**9])
+
+
+def roughly(values, unit, rng):
+    return [round(x * unit) + rng.randint(-1, 1) for x in values]
+
+
+def as_vector(numerators, unit):
+    return {"numerators": numerators, "denominator": unit}
+
+
+@given(MODELS, DISCOUNTS, UNITS, st.integers(0, 99))
+def test_the_imbalance_bounds_the_distance_to_the_true_occupancy(mdp, discount, unit, seed):
+    rng, chain = random.Random(seed), oracle.restarting(mdp, discount)
+    masses = [max(x, 1) for x in roughly(oracle.visits(chain, mdp.policy()), unit, rng)]
+    true = oracle.visits(chain, [[Fraction(x, sum(row)) for x in row] for row in mdp.nest(masses)])
+    kernel = Kernel(mdp.model_document(), discount, None)
+    steps = [0] * mdp.states
+    while True:  # the least steps that the checker accepts
+        ahead = kernel.ahead(steps, range(mdp.choices))
+        rows = zip(mdp.nest(masses), mdp.nest(ahead), strict=True)
+        needed = [0, *(2 - -dot(row, onward) // sum(row) for row, onward in list(rows)[1:])]
+        if needed == steps:
+            break
+        steps = needed
+    assert kernel.steps_home(masses, {"state": 0, "steps": steps}) == steps
+    distance = sum(abs(x - d * sum(masses)) for x, d in zip(masses, true, strict=True))
+    assert distance <= kernel.imbalance(masses, steps)
+
+
+def rough_target(mdp, discount, unit, rng):
+    target = [0] * mdp.states
+    aim = checked_aim(mdp, target, TENTH)
+    exact = Goal(mdp, aim, discount, "test")
+    hitting = []
+    for s, (times, scale) in enumerate(exact.hitting):
+        near = roughly([Fraction(x, scale) for x in times], unit + 5, rng)
+        hitting.append(as_vector([x * (t != s) for t, x in enumerate(near)], unit + 5))
+    witness = {"home": RoundedGoal(mdp, aim, discount, "test").target.home, "hitting": hitting}
+    u, scale = exact.potential(aim.chosen, over_one_denominator(mdp.reward_vector))
+    gain, *bias = roughly([Fraction(x, scale) for x in u], unit, rng)
+    potential = {"bias": as_vector([0, *bias], unit), "gain": Fraction(gain, unit)}
+    kernel = Kernel(mdp.model_document(), discount, None)
+    return exact, Target(kernel, target, TENTH, witness), potential
+
+
+@given(MODELS, DISCOUNTS, UNITS, st.sampled_from([0, TENTH]), st.integers(0, 99))
+def test_rough_witnesses_enclose_every_excess(mdp, discount, unit, blur, seed):
+    exact, target, potential = rough_target(mdp, discount, unit, random.Random(seed))
+    reward = over_one_denominator(mdp.reward_vector)
+    lows, highs, scale = target.excesses(reward, potential, Fraction(blur))
+    normals = oracle.neighbour_normals(oracle.restarting(mdp, discount), [0] * mdp.states)
+    for c, normal in normals.items():
+        time, (shortest, longest) = exact.return_times[c], target.return_times[c]
+        excess = (TENTH - dot(normal, mdp.reward_vector)) * time
+        assert exact.sensitivity(c) == time * sum(map(abs, normal)) <= target.sensitivity[c]
+        assert shortest <= time <= longest
+        assert lows[c] <= (excess - blur * exact.sensitivity(c)) * scale
+        assert highs[c] >= (excess + blur * exact.sensitivity(c)) * scale
+
+
+@given(MODELS, DISCOUNTS, UNITS, st.integers(0, 99))
+def test_any_multipliers_give_a_true_floor_in_a_box(mdp, discount, unit, seed):
+    rng = random.Random(seed)
+    _, target, potential = rough_target(mdp, discount, unit, rng)
+    box = Fraction(-rng.randint(0, 3), 3), Fraction(rng.randint(3, 9), 3)
+    cone = BlurredCone(target, mdp.rewards_document(), target.others, TENTH, box, potential)
+    masses = [rng.randint(1, unit) for _ in range(mdp.choices)]
+    bias = as_vector([rng.randint(-unit, unit) for _ in range(mdp.states)], 4 * unit)
+    multipliers = {"bias": bias, "gain": Fraction(rng.randint(0, unit), 2 * unit)}
+    chain = oracle.restarting(mdp, discount)
+    rewards = blurred_cone(chain, [0] * mdp.states, target.others, box, TENTH)
+    least = lp.optimum(oracle.least(chain, rewards, masses)).value / sum(masses)
+    assert cone.floor((masses, sum(masses)), Fraction(0), multipliers) <= least
+
+
+def test_the_bounds_on_steps_and_on_distance_are_nearly_attained():
+    mdp = MDP([[["999999/1000000", "1/1000000"]], [["1/100", "99/100"]]])
+    kernel, whole = Kernel(mdp.model_document(), None, None), 10**12
+    with pytest.raises(checker.Invalid, match="too small"):
+        kernel.steps_home([1, 1], {"state": 0, "steps": [0, 99]})
+    steps = kernel.steps_home([1, 1], {"state": 0, "steps": [0, 101]})
+    distance = 2 * oracle.visits(mdp, [0, 0])[0] * whole
+    assert distance <= kernel.imbalance([0, whole], steps) < distance * Fraction(102, 100)
+
+
+def test_the_reach_of_a_ball_covers_its_farthest_entry():
+    assert read_set({"center": exactly(1, -3), "radius": 2, "norm": "2"}, 2).reach() == 5
+
+
+def cone_at_repeat(tight, box):
+    """The target repeats the state's own action, and wins by far more than the margin."""
+    witness = {"home": {"state": 0, "steps": [0, 9]}, "hitting": []}
+    target = Target(Kernel(REPEAT.model_document(), None, None), [0, 1], 0, witness)
+    potential = {"bias": fine(0, 0), "gain": 1}
+    return BlurredCone(target, REPEAT.rewards_document(), tight, 0, box, potential)
+
+
+def test_a_floor_allows_for_the_distance_to_the_true_occupancy():
+    own, other = ([10**9, 0, 0, 10**9], 2 * 10**9), ([0, 10**9, 10**9, 0], 2 * 10**9)
+    level, even = ({"bias": fine(0, 0), "gain": gain} for gain in (0, HALF))
+    for box in None, (0, 1):
+        assert cone_at_repeat([], box).floor(own, Fraction(0), even) > Fraction(99, 100)
+        assert cone_at_repeat([], box).floor(own, Fraction(2), even) <= 0
+    cone = cone_at_repeat([1, 2], None)
+    assert cone.floor(other, Fraction(0), level) == 0
+    with pytest.raises(checker.Invalid, match="unbounded"):
+        cone.floor(other, Fraction(2), level)
+
+
+def test_prices_that_round_to_whole_numbers_still_give_a_true_floor():
+    box = Fraction(-9), Fraction(1)
+    cone, rewards = cone_at_repeat([1, 2], box), blurred_cone(REPEAT, [0, 1], [1, 2], box, 0)
+    for masses in [1, 0, 0, 0], [1, 0, 0, 1], [2, 1, 1, 2]:
+        least = lp.optimum(oracle.least(REPEAT, rewards, masses)).value / sum(masses)
+        for bias, gain in product(range(-3, 4), repeat=2):
+            prices = {
+                "bias": as_vector([0, bias], sum(masses)),
+                "gain": Fraction(gain, sum(masses)),
+            }
+            assert cone.floor((masses, sum(masses)), Fraction(0), prices) <= least
+
+
+def test_a_member_adds_nothing_to_a_neighbour_that_is_not_listed():
+    evened, flow = ([1] * 4, 2), fine(-HALF, HALF, HALF, -HALF)
+    cone = cone_at_repeat([1, 2], None)
+    cone.need_member(evened, flow)
+    with pytest.raises(checker.Invalid, match="outside the cone"):
+        cone_at_repeat([1], None).need_member(evened, flow)
