@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from superlevel import assumptions as assumptions
     from superlevel import strategies as strategies
     from superlevel.certificate import Certificate as Certificate
     from superlevel.checking import check as check
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from superlevel.claims import Evidence as Evidence
     from superlevel.claims import Verdict as Verdict
     from superlevel.claims import claim as claim
+    from superlevel.claims import inputs as inputs
     from superlevel.errors import InputError as InputError
     from superlevel.formats import from_arrays as from_arrays
     from superlevel.formats import from_gymnasium as from_gymnasium
@@ -40,7 +42,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "certificate": ["Certificate"],
     "checking": ["check"],
-    "claims": ["Assumption", "Claim", "Evidence", "Verdict", "claim"],
+    "claims": ["Assumption", "Claim", "Evidence", "Verdict", "claim", "inputs"],
     "errors": ["InputError"],
     "formats": ["from_arrays", "from_gymnasium", "load", "load_policy", "save"],
     "robust": ["attack", "defend", "minimax"],
@@ -49,6 +51,7 @@ _EXPORTS = {
     "tabular": ["MDP", "connect", "evaluate", "gain", "occupancy", "solve", "stationary"],
 }
 _PACKAGES = [
+    "assumptions",
     "episodic",
     "formats",
     "neural",

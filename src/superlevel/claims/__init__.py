@@ -2,6 +2,7 @@
 
 from superlevel.claims.definition import Assumption, Check, Claim, claim
 from superlevel.claims.evidence import Evidence
+from superlevel.claims.named_inputs import Inputs, inputs
 from superlevel.claims.verdicts import Verdict
 
-__all__ = ["Assumption", "Check", "Claim", "Evidence", "Verdict", "claim"]
+__all__ = ["Assumption", "Check", "Claim", "Evidence", "Inputs", "Verdict", "claim", "inputs"]

@@ -1,8 +1,9 @@
 """Claims and their assumptions."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -10,10 +11,13 @@ from typing import Any
 from hypothesis.strategies import SearchStrategy
 
 from superlevel.claims.evidence import Evidence
+from superlevel.claims.mutants import mutated
+from superlevel.claims.named_inputs import ByName, Inputs, NamedCheck, Part, takes_named_inputs
 from superlevel.claims.verdicts import Verdict
 from superlevel.errors import InputError
 
 Check = Callable[[Any, Evidence], None]
+Symbolic = Callable[[Evidence], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,20 +26,24 @@ class Assumption:
 
     `holds` is asked again of every case. `without` draws cases that are free to break this
     assumption and those in `also_drops`, and that keep all the others; only the cases that do
-    break it count. `given` lists fixed ones. `expects` is the verdict known for the claim
-    without it.
+    break it count. With `inputs`, `instead` says only which of them to draw another way. `given`
+    lists fixed cases. `check` decides the same statement on such cases, if the claim's own check
+    needs the assumption. `expects` is the verdict known for the claim without it.
     """
 
     name: str
     meaning: str = ""
-    holds: Callable[[Any], bool]
+    holds: Callable[..., bool]
     without: SearchStrategy[Any] | None = None
+    instead: Mapping[str, Part] = field(default_factory=dict)
+    check: Callable[..., Any] | None = None
     given: Sequence[Any] = ()
     also_drops: Sequence[str] = ()
     expects: str | None = None
 
     def __post_init__(self) -> None:
-        _require_cases(self.without, self.given, "an assumption", "without")
+        if not self.instead:
+            _require_cases(self.without, self.given, "an assumption", "without")
 
 
 def _require_cases(strategy: object, given: Sequence[Any], owner: str, name: str) -> None:
@@ -66,7 +74,7 @@ class Claim:
     title: str = ""
     assumes: Sequence[Assumption] = ()
     mutants: Mapping[str, Check] = field(default_factory=dict)
-    symbolic: Callable[[Evidence], None] | None = None
+    symbolic: Symbolic | None = None
     expects: str = "held"
     notes: Sequence[str] = ()
     ours: bool = False
@@ -79,6 +87,12 @@ class Claim:
                 raise InputError(f"`expects` is {expected!r}; use one of {', '.join(Verdict)}")
         if self.timeout is not None and not 0 < self.timeout < 10**8:
             raise InputError("`timeout` must be a positive number of seconds")
+        for assumption in self.assumes:
+            if assumption.instead:
+                raise InputError(
+                    f"the assumption {assumption.name!r} needs named inputs: write "
+                    "@claim(inputs(mdp=...)) above a check whose first parameter is `evidence`"
+                )
         names = [assumption.name for assumption in self.assumes]
         if len(set(names)) < len(names):
             raise InputError("two assumptions of one claim share a name")
@@ -96,6 +110,20 @@ class Claim:
         if any(len(values) != 1 for values in arguments):
             raise InputError("`@example` on a claim takes the whole case as its one argument")
         return [*self.given, *(case for (case,) in arguments)]
+
+    def mutant(self, description: str, **parts: Any) -> None:
+        """Add a mutant: the check, with other functions or values under these names.
+
+        For the name of an input, give a function of the real inputs.
+        """
+        object.__setattr__(
+            self, "mutants", {**self.mutants, description: mutated(self.check, parts)}
+        )
+
+    def on_symbols(self, symbolic: Symbolic) -> Symbolic:
+        """Decorates the claim's `symbolic` part, so that it can stand below the statement."""
+        object.__setattr__(self, "symbolic", symbolic)
+        return symbolic
 
     def assumption(self, name: str) -> Assumption:
         for assumption in self.assumes:
@@ -119,11 +147,42 @@ def unmarked(value: Any) -> tuple[Claim | None, list[Any]]:
     return None, []
 
 
-def claim(cases: SearchStrategy[Any] | None = None, **details: Any) -> Callable[[Check], Claim]:
-    """Make a Claim of a check, whose docstring is the statement. `details` are Claim's fields."""
+def claim(
+    cases: SearchStrategy[Any] | Inputs | None = None, **details: Any
+) -> Callable[[Callable[..., Any]], Claim]:
+    """Make a Claim of a check, whose docstring is the statement. `details` are Claim's fields.
 
-    def decorate(check: Check) -> Claim:
-        statement = " ".join((inspect.getdoc(check) or check.__name__).split())
-        return Claim(**{"statement": statement, **details}, cases=cases, check=check)
+    A check whose first parameter is `evidence` takes its inputs by name, and so do its
+    assumptions. In the docstring, each paragraph after a line `Notes:` is a note.
+    """
+
+    def decorate(check: Callable[..., Any]) -> Claim:
+        fields = _words(inspect.getdoc(check) or check.__name__) | details
+        if takes_named_inputs(check):
+            check = named = NamedCheck(check)
+            fields["assumes"] = [_by_name(each, named, cases) for each in fields.get("assumes", ())]
+        strategy = cases.strategy if isinstance(cases, Inputs) else cases
+        return Claim(**fields, cases=strategy, check=check)
 
     return decorate
+
+
+def _words(docstring: str) -> dict[str, Any]:
+    statement, _, notes = docstring.partition("\nNotes:\n")
+    paragraphs = filter(str.strip, re.split(r"\n\s*\n", notes))
+    return {
+        "statement": " ".join(statement.split()),
+        "notes": tuple(" ".join(paragraph.split()) for paragraph in paragraphs),
+    }
+
+
+def _by_name(assumption: Assumption, check: NamedCheck, cases: object) -> Assumption:
+    """The assumption in terms of whole cases, which is how the runner uses it."""
+    holds = ByName(assumption.holds)
+    changed: dict[str, Any] = {"holds": lambda case: holds.given(check.inputs_of(case))}
+    if assumption.check:
+        own = NamedCheck(assumption.check)
+        changed["check"] = lambda case, evidence: own(dict(check.inputs_of(case)), evidence)
+    if assumption.instead and isinstance(cases, Inputs):
+        changed |= {"without": cases.replacing(**assumption.instead).strategy, "instead": {}}
+    return replace(assumption, **changed)

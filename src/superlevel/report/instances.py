@@ -10,13 +10,14 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, NamedTuple
 
+from superlevel.claims.named_inputs import fields_of
 from superlevel.episodic import History
 from superlevel.exact.numbers import abbreviated
 from superlevel.neural import Network
 from superlevel.refuter.showing import ShownCase
 from superlevel.report import diagrams, network_diagrams
 from superlevel.report.pages import counted, render
-from superlevel.runner.codec import contents, parts
+from superlevel.runner.codec import contents
 from superlevel.runner.display import as_text, cell
 from superlevel.tabular import MDP
 
@@ -73,7 +74,7 @@ def _parts(value: Any, name: str, shape: Shape) -> Iterator[dict[str, Any]]:
 
 
 def _members(value: Any, name: str, sizes: tuple[int, ...] | None) -> dict[str, Any]:
-    if fields := (value if isinstance(value, dict) else parts(value)):
+    if fields := (value if isinstance(value, dict) else fields_of(value)):
         return {f"{name}.{key}" if name else str(key): item for key, item in fields.items()}
     if isinstance(value, tuple | list) and (sizes is None or len(sizes) > 2):
         return {f"{name or 'case'}[{k}]": item for k, item in enumerate(value)}
@@ -84,7 +85,7 @@ def _sizes(value: Any) -> tuple[int, ...] | None:
     """Of a rectangular array of exact numbers."""
     if isinstance(value, _NUMBER) and not isinstance(value, bool):
         return ()
-    if not isinstance(value, tuple | list) or parts(value) is not None:
+    if not isinstance(value, tuple | list) or fields_of(value) is not None:
         return None
     inner = set(map(_sizes, value))
     only = inner.pop() if len(inner) == 1 else None

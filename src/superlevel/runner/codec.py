@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 from hypothesis.strategies import DataObject
 
+from superlevel.claims.named_inputs import NamedCheck, fields_of
 from superlevel.errors import InputError
 from superlevel.exact.numbers import rational, text
+from superlevel.runner.catalogue import Entry
 from superlevel.strategies.choices import Grid, Size, Tape
 from superlevel.tabular import MDP
 
@@ -26,19 +28,10 @@ class Unsavable(Exception):
     """The case holds a value that has no saved form."""
 
 
-def parts(value: Any) -> dict[str, Any] | None:
-    """The fields of a record, by name; None for any other value."""
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return dict(zip(value._fields, value, strict=True))
-    return None
-
-
 def contents(value: Any) -> Iterator[Any]:
     """The value and everything in it, outermost first."""
     yield value
-    inner = value if isinstance(value, dict | list | tuple) else parts(value) or ()
+    inner = value if isinstance(value, dict | list | tuple) else fields_of(value) or ()
     for item in inner.values() if isinstance(inner, dict) else inner:
         yield from contents(item)
 
@@ -53,7 +46,7 @@ def fingerprint(value: Any) -> int:
         return hash(value)
     if isinstance(value, set | frozenset):
         return hash(frozenset(map(fingerprint, value)))
-    if (fields := value if isinstance(value, dict) else parts(value)) is not None:
+    if (fields := value if isinstance(value, dict) else fields_of(value)) is not None:
         return fingerprint(list(fields.items()))
     if isinstance(value, DataObject | random.Random):
         raise InputError(
@@ -79,7 +72,7 @@ def encode(value: Any) -> Any:
         return {"float": value.hex()}
     if isinstance(value, MDP):
         return {"mdp": _model_fields(value)}
-    if (fields := parts(value)) is not None:
+    if (fields := fields_of(value)) is not None:
         return {"record": type(value).__name__, "fields": {k: encode(v) for k, v in fields.items()}}
     if isinstance(value, tuple):
         return [encode(item) for item in value]
@@ -102,8 +95,14 @@ def _model_fields(mdp: MDP) -> dict[str, Any]:
     return fields
 
 
-def decode(encoded: Any, namespace: Mapping[str, Any]) -> Any:
+def decode(encoded: Any, entry: Entry) -> Any:
+    """A claim with named inputs needs no type for its case: a record's fields are its inputs."""
+    namespace = entry.namespace
     try:
+        match encoded:
+            case {"record": str(name), "fields": dict(fields)}:
+                if isinstance(entry.claim.check, NamedCheck) and not _record_type(name, namespace):
+                    return {key: _decode(item, namespace) for key, item in fields.items()}
         return _decode(encoded, namespace)
     except InputError:
         raise
@@ -131,7 +130,11 @@ def _decode(encoded: Any, namespace: Mapping[str, Any]) -> Any:
             return mdp
         case {"record": str(name), "fields": dict(fields)}:
             values = {key: _decode(item, namespace) for key, item in fields.items()}
-            return _record_type(name, namespace)(**values)
+            if record := _record_type(name, namespace):
+                return record(**values)
+            raise InputError(
+                f"the saved case holds a {name}, a type that the claim's module does not have"
+            )
         case {"dict": list(pairs)}:
             return dict(_decode(pairs, namespace))
         case {"array": nested}:
@@ -170,4 +173,4 @@ def _record_type(name: str, namespace: Mapping[str, Any]) -> Any:
         is_named_tuple = isinstance(found, type) and issubclass(found, tuple)
         if is_named_tuple or (isinstance(found, type) and dataclasses.is_dataclass(found)):
             return found
-    raise InputError(f"the saved case holds a {name}, a type that the claim's module does not have")
+    return None

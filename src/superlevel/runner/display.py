@@ -9,9 +9,9 @@ from typing import Any
 from flint import arb
 
 from superlevel.claims.comparisons import Comparison
+from superlevel.claims.named_inputs import fields_of
 from superlevel.exact.numbers import abbreviated, decimal, readable, text
 from superlevel.refuter.showing import ShownCase, about
-from superlevel.runner.codec import parts
 from superlevel.runner.results import Failure, Tightest
 from superlevel.statement.typesetting import latex_name
 from superlevel.tabular import MDP
@@ -26,19 +26,19 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_flat(value: Any) -> bool:
-    plain = isinstance(value, tuple | list) and parts(value) is None
+    plain = isinstance(value, tuple | list) and fields_of(value) is None
     return plain and all(item is None or _is_number(item) for item in value)
 
 
 def _is_matrix(value: Any) -> bool:
-    plain = isinstance(value, tuple | list) and parts(value) is None and len(value) > 0
+    plain = isinstance(value, tuple | list) and fields_of(value) is None and len(value) > 0
     return plain and all(map(_is_flat, value)) and len(set(map(len, value))) == 1
 
 
 def _members(value: Any) -> dict[str, Any] | None:
     if isinstance(value, dict):
         return {str(key): item for key, item in value.items()}
-    if (fields := parts(value)) is not None:
+    if (fields := fields_of(value)) is not None:
         return fields
     if isinstance(value, tuple | list) and value and not _is_flat(value) and not _is_matrix(value):
         return {f"[{i}]": item for i, item in enumerate(value)}

@@ -93,7 +93,7 @@ class Examiner:
 
     def _run(self, case: Any, mutant: Check | None) -> Outcome | None:
         evidence = Evidence(self.own_seed)
-        check = mutant or self.claim.check
+        check = mutant or (self._broken and self._broken.check) or self.claim.check
         try:
             if mutant is None:
                 if self._broken and self._broken.holds(protected(case)):
@@ -149,7 +149,7 @@ class Examiner:
         case = outcome.case
         try:
             encoded = codec.encode(case)
-            codec.decode(encoded, self.entry.namespace)
+            codec.decode(encoded, self.entry)
         except (codec.Unsavable, InputError):
             encoded = None
         sizes = (

@@ -155,7 +155,7 @@ def _known_cases(examiner: Examiner, saved: Iterable[Saved]) -> Iterator[tuple[A
     yield from ((case, "given", None) for case in examiner.given)
     for each in saved:
         with suppress(InputError, RecursionError):
-            yield codec.decode(each.document["case"], {}), "saved", each.path
+            yield codec.decode(each.document["case"], examiner.entry), "saved", each.path
 
 
 def verify_lemma(examiner: Examiner, quota: int, seconds: float, saved: Iterable[Saved]) -> Result:

@@ -59,7 +59,7 @@ def still_failing(examiner: Examiner, cases: tuple[Saved, ...]) -> Iterator[Reca
     entry = examiner.entry
     for saved in cases:
         try:
-            case = codec.decode(saved.document["case"], entry.namespace)
+            case = codec.decode(saved.document["case"], entry)
         except (InputError, RecursionError):
             continue
         changed = entry.digest is None or saved.document.get("source") != entry.digest

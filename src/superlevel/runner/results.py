@@ -136,7 +136,7 @@ class Result:
         from superlevel.runner.codec import decode
 
         found = self.counterexample
-        return decode(found.encoded, self.entry.namespace) if found and found.encoded else None
+        return decode(found.encoded, self.entry) if found and found.encoded else None
 
     def _repr_html_(self) -> str:
         return import_module("superlevel.report.notebook").result(self)  # type: ignore[no-any-return]

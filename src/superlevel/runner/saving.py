@@ -180,7 +180,7 @@ def replay(case: str | Path | Mapping[str, Any], claims: Target | None = None) -
     document = read(case)
     entry = _entry_for(document["claim"], claims)
     try:
-        value = codec.decode(document["case"], entry.namespace)
+        value = codec.decode(document["case"], entry)
     except RecursionError:
         raise InputError("the saved case is nested too deeply") from None
     examiner = Examiner(entry, document["dropped"], document["seed"])
