@@ -20,7 +20,8 @@ from pathlib import Path
 
 import numpy as np
 
-from superlevel.checker import documents, episodic_replay
+from superlevel.checker import documents
+from superlevel.checker.episodic import replay as episodic_replay
 from superlevel.episodic import (
     FAMILIES,
     Adversary,

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from superlevel.checker import Invalid, documents, reading
-from superlevel.checker.chain import mixed_row
-from superlevel.checker.model import Model
+from superlevel.checker.mdp.chain import mixed_row
+from superlevel.checker.mdp.model import Model
+from superlevel.checker.refusal import need
 from superlevel.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,19 +42,19 @@ def check(path: str | Path, model: "MDP | None" = None) -> Checked:
 def _need_about(kind: str, problem: dict[str, Any], mdp: "MDP") -> None:
     """Compare as much of the model as the certificate speaks of."""
     other = "the certificate is about another model"
-    reading.need("model" in problem, "the certificate is not about a tabular model")
+    need("model" in problem, "the certificate is not about a tabular model")
     order = _matching_choices(Model(problem["model"]), mdp)
     if order is None:
         raise Invalid(f"{other}: its transitions differ")
     if "rewards" in problem:
         rewards = _fractions(problem["rewards"])
         same = [rewards[choice] for choice in order] == mdp.reward_vector
-        reading.need(same, f"{other}: its rewards differ")
+        need(same, f"{other}: its rewards differ")
     # Values are stated for each state. Any other discounted return has a start, uniform by default.
     if "initial" in problem or ("discount" in problem and not kind.startswith("value/")):
         uniform = [Fraction(1, mdp.states)] * mdp.states
         stated_start = _fractions(problem["initial"]) if "initial" in problem else uniform
-        reading.need(stated_start == mdp.start, f"{other}: its initial distribution differs")
+        need(stated_start == mdp.start, f"{other}: its initial distribution differs")
 
 
 def _matching_choices(stated: Model, mdp: "MDP") -> Sequence[int] | None:

@@ -10,7 +10,8 @@ import pytest
 
 from superlevel import checker
 from superlevel.certificate import Certificate
-from superlevel.checker import episodic, episodic_model, episodic_run
+from superlevel.checker.episodic import model as episodic_model
+from superlevel.checker.episodic import run as episodic_run
 from superlevel.claims import Evidence
 from superlevel.episodic import (
     Adversary,
@@ -135,7 +136,7 @@ def vector(*numerators, over=1):
 
 
 def test_every_kind_has_an_example_and_an_oracle():
-    assert MAKERS.keys() == ORACLES.keys() == episodic.KINDS.keys()
+    assert MAKERS.keys() == ORACLES.keys() == {k[9:] for k in checker.KINDS if "episodic" in k}
 
 
 @pytest.mark.parametrize("kind", MAKERS)

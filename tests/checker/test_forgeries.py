@@ -14,9 +14,11 @@ from checker.test_value import APART, CYCLE, forged
 from tabular.test_walls_and_gaps import gap_of
 
 from superlevel import checker
-from superlevel.checker import families, flows, poisoning, reading, reward_sets
-from superlevel.checker.model import Model
-from superlevel.checker.networks import Network, two_networks
+from superlevel.checker import reading
+from superlevel.checker.mdp import families, flows
+from superlevel.checker.mdp.model import Model
+from superlevel.checker.neural.networks import Network, two_networks
+from superlevel.checker.robust import poisoning, reward_sets
 from superlevel.tabular import MDP, stationary
 from superlevel.tabular.paths import connect
 from superlevel.tabular.walls import aliasing_wall, equiconnection_wall

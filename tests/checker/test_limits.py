@@ -10,20 +10,14 @@ from pathlib import Path
 import pytest
 
 from superlevel import checker
-from superlevel.checker import (
-    __main__,
-    documents,
-    episodic_model,
-    episodic_run,
-    families,
-    flows,
-    graphs,
-    networks,
-    reading,
-    reward_sets,
-)
-from superlevel.checker.model import Model
-from superlevel.checker.networks import Matrix
+from superlevel.checker import __main__, documents, meter, reading
+from superlevel.checker.episodic import model as episodic_model
+from superlevel.checker.episodic import run as episodic_run
+from superlevel.checker.mdp import families, flows, graphs
+from superlevel.checker.mdp.model import Model
+from superlevel.checker.neural import networks
+from superlevel.checker.neural.networks import Matrix
+from superlevel.checker.robust import reward_sets
 from support.places import ROOT
 
 FORMAT = (ROOT / "certificates" / "FORMAT.md").read_text()
@@ -175,6 +169,6 @@ GROWING = {
 
 @pytest.mark.parametrize("name", GROWING)
 def test_room_is_asked_for_wherever_one_number_lengthens_many(name, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_BITS_HELD", 0)
+    monkeypatch.setattr(meter, "MAX_BITS_HELD", 0)
     with pytest.raises(checker.Invalid, match="grow too long"):
         GROWING[name]()

@@ -7,7 +7,7 @@ import pytest
 
 from superlevel import Evidence, checker, robust
 from superlevel.certificate import vector_document
-from superlevel.checker import flows
+from superlevel.checker.mdp import flows
 from superlevel.exact.numbers import dot
 from superlevel.robust import Ball, Box, Inequalities, Inequality, Vertices
 from superlevel.tabular import MDP, is_irreducible, is_unichain

@@ -20,9 +20,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from superlevel import checker, robust, strategies
-from superlevel.checker.reward_sets import read_set
-from superlevel.checker.rounded_flows import Kernel
-from superlevel.checker.rounded_poisoning import BlurredCone, Target
+from superlevel.checker.robust.reward_sets import read_set
+from superlevel.checker.robust.rounded_flows import Kernel
+from superlevel.checker.robust.rounded_poisoning import BlurredCone, Target
 from superlevel.exact import linear_program as lp
 from superlevel.exact.numbers import dot, over_one_denominator
 from superlevel.robust import Ball, Box, Inequalities

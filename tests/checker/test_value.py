@@ -229,7 +229,7 @@ def test_a_forged_value_is_refused(name):
 
 
 def test_work_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr("superlevel.checker.question.MAX_WORK", 100)
+    monkeypatch.setattr("superlevel.checker.mdp.question.MAX_WORK", 100)
     with pytest.raises(checker.Invalid, match="too long"):
         checker.check(forged(LONE, ONE | {"potential": [-(2**100)]}))
 

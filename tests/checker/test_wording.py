@@ -12,8 +12,10 @@ from checker.test_robust import SKIPPING, vector
 from checker.test_value import APART, forged
 
 from superlevel import MDP, checker, minimax, solve
-from superlevel.checker import episodic_run, network_returns, reading
-from superlevel.checker.networks import Network
+from superlevel.checker import reading
+from superlevel.checker.episodic import run as episodic_run
+from superlevel.checker.neural import returns as network_returns
+from superlevel.checker.neural.networks import Network
 from superlevel.robust import Ball
 
 

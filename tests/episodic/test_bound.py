@@ -14,8 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from superlevel import checker
-from superlevel.checker import episodic_bound, episodic_learner, episodic_replay
-from superlevel.checker.episodic_learner import ONE, Settings
+from superlevel.checker.episodic import bound as episodic_bound
+from superlevel.checker.episodic import learner as episodic_learner
+from superlevel.checker.episodic import replay as episodic_replay
+from superlevel.checker.episodic.learner import ONE, Settings
 from superlevel.episodic import (
     Adversary,
     Layout,

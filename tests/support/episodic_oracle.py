@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from superlevel import checker
-from superlevel.checker.episodic_model import between, short
+from superlevel.checker.episodic.model import between, short
 from superlevel.episodic import Layout, Setting, Step, Tuning
 from support.episodic_numpy_learner import NumpyLearner
 

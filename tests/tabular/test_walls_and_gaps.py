@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 
 from superlevel import checker
-from superlevel.checker.families import kept_assumptions, need_cover
-from superlevel.checker.model import Model
+from superlevel.checker.mdp.families import kept_assumptions, need_cover
+from superlevel.checker.mdp.model import Model
 from superlevel.errors import InputError
 from superlevel.strategies import mdps
 from superlevel.tabular import MDP, gain, is_aperiodic, is_irreducible

@@ -1,18 +1,59 @@
-"""The trusted checker. It uses the standard library alone, solves nothing, and shares no code
-with what it checks. certificates/FORMAT.md gives the format and the lemma behind each rule.
+"""The trusted checker. It uses the standard library alone, searches for nothing, and shares no
+code with what it checks. certificates/FORMAT.md gives the format and the lemma behind each rule.
 """
 
-from collections.abc import Callable
-from typing import Any
+from decimal import DecimalException
+from importlib import import_module
 
-from . import chain, episodic, game, gap, lemma, neural, path, robust, value, wall
-from .reading import Invalid, fields, need
+from . import meter
+from .reading import fields
+from .refusal import Invalid, need
 
 FORMAT = 1
-KINDS: dict[str, Callable[[Any, Any], str]] = {
-    f"{family.__name__.rpartition('.')[2]}/{name}": rule
-    for family in (chain, value, path, wall, gap, game, robust, neural, episodic, lemma)
-    for name, rule in family.KINDS.items()
+
+# Each kind's module and rule. A check loads that module and what it imports, and nothing else.
+KINDS = {
+    "lemma/refutation": (".lemma.refutation", "refutation"),
+    "lemma/proof": (".lemma.proof", "proof"),
+    "chain/stationary": (".mdp.chain", "stationary"),
+    "value/discounted": (".mdp.value", "discounted"),
+    "value/gain": (".mdp.value", "gain"),
+    "value/total": (".mdp.total", "total"),
+    "value/no-total": (".mdp.total", "no_total"),
+    "value/horizon": (".mdp.horizon", "horizon"),
+    "path/segment": (".mdp.path", "segment"),
+    "path/ascent": (".mdp.path", "ascent"),
+    "wall/aliased": (".mdp.wall", "aliased"),
+    "wall/equiconnection": (".mdp.wall", "equiconnection"),
+    "gap/minimax": (".mdp.gap", "minimax"),
+    "game/values": (".game", "values"),
+    "robust/minimax": (".robust.exact", "minimax"),
+    "robust/attack": (".robust.exact", "attack"),
+    "robust/defence": (".robust.exact", "defence"),
+    "robust/ray": (".robust.exact", "ray"),
+    "robust/neighbours": (".robust.exact", "neighbours"),
+    "robust/minimax-bounds": (".robust.bounds", "minimax_bounds"),
+    "robust/attack-bounds": (".robust.bounds", "attack_bounds"),
+    "robust/defence-bounds": (".robust.bounds", "defence_bounds"),
+    "neural/path": (".neural.paths", "path"),
+    "neural/walk": (".neural.paths", "walk"),
+    "neural/full-rank": (".neural.paths", "full_rank"),
+    "neural/minimax": (".neural.returns", "minimax"),
+    "neural/gap": (".neural.returns", "gap"),
+    "neural/unattained": (".neural.returns", "unattained"),
+    "neural/unreachable": (".neural.returns", "unreachable"),
+    "neural/wall": (".neural.returns", "wall"),
+    "episodic/corruption": (".episodic.kinds", "corruption"),
+    "episodic/comparator": (".episodic.kinds", "comparator"),
+    "episodic/regret": (".episodic.kinds", "regret"),
+    "episodic/decomposition": (".episodic.kinds", "decomposition"),
+    "episodic/regret-bound": (".episodic.kinds", "realised_terms"),
+    "episodic/error-sum": (".episodic.variants", "error_sum"),
+    "episodic/undilated": (".episodic.variants", "undilated"),
+    "episodic/memory": (".episodic.variants", "memory"),
+    "episodic/unshifted-weights": (".episodic.variants", "unshifted_weights"),
+    "episodic/uncovered-bias": (".episodic.variants", "uncovered_bias"),
+    "episodic/learner-bound": (".episodic.bound", "learner_bound"),
 }
 
 __all__ = ["FORMAT", "KINDS", "Invalid", "check"]
@@ -25,4 +66,12 @@ def check(certificate: object) -> str:
     )
     need(type(version) is int and version == FORMAT, f"format must be {FORMAT}")
     need(type(kind) is str and kind in KINDS, "kind is not one that this checker knows")
-    return KINDS[kind](problem, witness)
+    module, name = KINDS[kind]
+    rule = getattr(import_module(module, __name__), name)
+    try:
+        with meter.metered(meter.SHORT_BUDGET if "lemma/" in kind else meter.LONG_BUDGET):
+            return str(rule(problem, witness))
+    except DecimalException:
+        raise Invalid("a number is too large or too small to enclose") from None
+    except RecursionError:
+        raise Invalid("the certificate is nested too deeply") from None

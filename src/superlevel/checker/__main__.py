@@ -7,7 +7,7 @@ import os
 import sys
 
 from .documents import read, verdict
-from .reading import Invalid
+from .refusal import Invalid
 
 
 def main(paths: list[str]) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from . import check
-from .reading import Invalid, need
+from .refusal import Invalid, need
 
 MAX_BYTES = 1 << 30
 

@@ -8,7 +8,8 @@ from fractions import Fraction
 from operator import mul
 from typing import Any
 
-from .reading import fields, index, items, need, need_distribution, rationals, show
+from .reading import fields, index, items, need_distribution, rationals, show
+from .refusal import need
 
 MAX_SIZE = 20
 Matrix = Sequence[Sequence[Fraction]]
@@ -65,6 +66,3 @@ def _value(matrix: Matrix, saddle: Any) -> Fraction:
     conceded = max(sum(map(mul, y, row), Fraction()) for row in matrix)
     need(secured == conceded, "x and y are not a saddle point")
     return secured
-
-
-KINDS = {"values": values}

@@ -5,39 +5,17 @@ integer or "p/q". A certificate checked in memory may also hold Fractions.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from math import lcm
 from typing import Any
+
+from .meter import need_memory
+from .refusal import Invalid, need
 
 Vector = tuple[list[int], int]  # integer numerators over one positive denominator
 
 MAX_DIGITS = 1_000_000
-MAX_BITS_HELD, SHORT_BITS = 2**34, 2048
 _INTEGER = re.compile(r"(-?)(?:0x([0-9a-f]+)|([0-9]+))")
-
-
-class Invalid(Exception):
-    """The certificate establishes nothing. The message names the place and the cause."""
-
-
-def need(condition: bool, complaint: str) -> None:
-    if not condition:
-        raise Invalid(complaint)
-
-
-def need_room(count: int, bits: int) -> None:
-    """One long number in a file can lengthen many others, so refuse before working them out."""
-    need(count * (bits - SHORT_BITS) <= MAX_BITS_HELD, "the numbers would grow too long to check")
-
-
-def common_multiple(values: Iterable[int], uses: int) -> int:
-    """The least common multiple, if there is room to scale so many numbers by it."""
-    common = 1
-    for value in set(values):
-        common = lcm(common, value)
-        need_room(uses, common.bit_length())
-    return common
 
 
 def fields(value: Any, where: str, *names: str, optional: tuple[str, ...] = ()) -> list[Any]:
@@ -119,7 +97,7 @@ def vector(value: Any, where: str, length: int | None = None) -> Vector:
 def fractions(value: Any, where: str, length: int | None = None) -> list[Fraction]:
     """A vector, entry by entry."""
     numerators, denominator = vector(value, where, length)
-    need_room(len(numerators), denominator.bit_length())
+    need_memory(len(numerators), denominator.bit_length())
     return [Fraction(n, denominator) for n in numerators]
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from superlevel.certificate import Certificate
-from superlevel.checker import Invalid, episodic_bound
-from superlevel.checker.episodic_learner import Settings
+from superlevel.checker import Invalid
+from superlevel.checker.episodic import bound as episodic_bound
+from superlevel.checker.episodic.learner import Settings
 from superlevel.episodic.adversary import Adversary
 from superlevel.episodic.bounds import Bounds
 from superlevel.episodic.comparator import DEFAULT_NODES, best_policy

@@ -10,8 +10,8 @@ from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from superlevel.checker.episodic_learner import Settings
-from superlevel.checker.episodic_replay import logarithms, regret_bound, step_is_small
+from superlevel.checker.episodic.learner import Settings
+from superlevel.checker.episodic.replay import logarithms, regret_bound, step_is_small
 from superlevel.episodic.layout import Layout
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Number, rational, readable

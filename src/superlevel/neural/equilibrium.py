@@ -13,7 +13,7 @@ from flint import arb
 
 from superlevel import robust
 from superlevel.certificate import Certificate, vector_document
-from superlevel.checker.reward_sets import read_set
+from superlevel.checker.robust.reward_sets import read_set
 from superlevel.errors import InputError
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Number, Table, dot, over_one_denominator, rational, to_flint

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from superlevel.checker.graphs import reached
+from superlevel.checker.mdp.graphs import reached
 from superlevel.errors import InputError
 from superlevel.exact.graphs import closed_components
 from superlevel.exact.numbers import Number, Table, to_flint

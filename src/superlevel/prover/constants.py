@@ -7,10 +7,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from superlevel.checker.lemma.meter import TooLarge
 from superlevel.checker.lemma.polynomials import Polynomial
 from superlevel.checker.lemma.statement import Terms
 from superlevel.checker.lemma.theory import Line
+from superlevel.checker.meter import TooLarge
 from superlevel.exact.numbers import from_flint, to_flint
 from superlevel.prover.combining import Combiner, Search
 from superlevel.prover.knowledge import Knowledge

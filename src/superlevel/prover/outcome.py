@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from superlevel.certificate import Certificate
-from superlevel.checker.lemma.meter import TooLarge
+from superlevel.checker.meter import TooLarge
 from superlevel.claims.proof_lines import ProofLine
 from superlevel.prover.narration import narrated
 from superlevel.prover.proving import WORK, Attempt

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from superlevel.checker import Invalid
-from superlevel.checker.lemma.meter import TooLarge, metered
 from superlevel.checker.lemma.statement import Relation as Sides
 from superlevel.checker.lemma.statement import Statement as CheckedStatement
 from superlevel.checker.lemma.statement import Term, arguments
 from superlevel.checker.lemma.theory import Condition, Unproved
+from superlevel.checker.meter import SHORT_BUDGET, TooLarge, metered
 from superlevel.prover import hints
 from superlevel.prover.combining import Search
 from superlevel.prover.hints import products
@@ -104,7 +104,7 @@ class Attempt:
         turns = limited(self._hinted(search), share * self.work / (30 if is_late else 1))
         try:
             while self.work:
-                with metered():  # so that no single turn runs away
+                with metered(SHORT_BUDGET):  # so that no single turn runs away
                     self._spent += next(turns)
                 if self.is_hopeless and self._spent > _BEFORE_ASKING:
                     self.work, self.is_hopeless = 0 if self.is_hopeless() else self.work, None
@@ -129,7 +129,7 @@ class Attempt:
             moved = (term[0], *map(self.image.get, term[1:])) if arguments(term) else term
             while position not in self.image:
                 try:
-                    with metered():
+                    with metered(SHORT_BUDGET):
                         self.image[position] = self.shop.define(*moved)
                 except Unproved as missing:
                     self._show_defined(missing, moved, position)

@@ -17,7 +17,7 @@ from itertools import product
 from typing import Any
 
 from superlevel.certificate import vector_document
-from superlevel.checker.families import MAX_POLICIES, MAX_STATES
+from superlevel.checker.mdp.families import MAX_POLICIES, MAX_STATES
 from superlevel.errors import InputError
 from superlevel.exact.linear_program import (
     FREE,

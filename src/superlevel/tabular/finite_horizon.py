@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from superlevel.checker.horizon import MAX_STEPS, STEP_COST
-from superlevel.checker.question import MAX_WORK
+from superlevel.checker.mdp.horizon import MAX_STEPS, STEP_COST
+from superlevel.checker.mdp.question import MAX_WORK
 from superlevel.errors import InputError
 from superlevel.exact import effort
 from superlevel.tabular.evaluation import Witness

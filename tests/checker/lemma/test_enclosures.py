@@ -6,10 +6,9 @@ from fractions import Fraction
 import pytest
 from flint import ctx
 
-from superlevel.checker import Invalid
-from superlevel.checker.lemma import intervals
+from superlevel.checker import Invalid, intervals
+from superlevel.checker.intervals import between, high, low
 from superlevel.checker.lemma.evaluation import Evaluation
-from superlevel.checker.lemma.intervals import between, high, low
 from superlevel.checker.lemma.statement import Terms, arguments
 from superlevel.statement import Statement
 from superlevel.statement.arithmetic import PRECISION, Undecided, Undefined

@@ -6,8 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from superlevel.checker import Invalid
-from superlevel.checker.lemma import meter
+from superlevel.checker import Invalid, meter
 from superlevel.checker.lemma.polynomials import Kernel
 from superlevel.checker.lemma.statement import Statement, arguments
 from superlevel.statement.typesetting import Typesetter
@@ -349,14 +348,14 @@ def many_policies():
     ],
 )
 def test_a_short_file_cannot_cause_long_work(attempt, monkeypatch):
-    monkeypatch.setattr(meter, "BUDGET", meter.BUDGET // 60)
+    monkeypatch.setattr(meter, "SHORT_BUDGET", meter.SHORT_BUDGET // 60)
     with pytest.raises(meter.TooLarge, match="too long"):
         attempt()
 
 
 def test_pythons_own_limit_of_nesting_is_a_refusal(monkeypatch):
     monkeypatch.setattr(Kernel, "__call__", lambda kernel, x: kernel(x))
-    with pytest.raises(Invalid, match="kernels are nested too deeply"):
+    with pytest.raises(Invalid, match="nested too deeply"):
         Draft((("apply", K, f), "==", f)).define().prove()
 
 

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from superlevel import checker
-from superlevel.checker.lemma import axioms, meter, rules, sorts
+from superlevel.checker import meter
+from superlevel.checker.lemma import axioms, rules, sorts
 from superlevel.checker.lemma.statement import Statement as CheckedStatement
 from superlevel.notation import *
 from superlevel.prover.outcome import prove
@@ -59,7 +60,7 @@ def test_these_proofs_use_every_rule_and_a_small_part_of_the_budget(monkeypatch)
     certificates = list(map(proof_of, TRUTHS))
     used = {line[0] for each in certificates for line in each.witness["lines"]}
     assert used == {"define", *rules.RULES}
-    monkeypatch.setattr(meter, "BUDGET", meter.BUDGET // 20)
+    monkeypatch.setattr(meter, "SHORT_BUDGET", meter.SHORT_BUDGET // 20)
     assert all(checker.check(json.loads(each.to_json())) for each in certificates)
 
 

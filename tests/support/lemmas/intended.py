@@ -4,13 +4,13 @@ import math
 from fractions import Fraction
 from itertools import product
 
-from superlevel.checker import Invalid
-from superlevel.checker.lemma import intervals, sorts
+from superlevel.checker import Invalid, intervals
+from superlevel.checker.intervals import Interval, high, low
+from superlevel.checker.lemma import sorts
 from superlevel.checker.lemma.evaluation import Evaluation
 from superlevel.checker.lemma.instance import entries, solve
-from superlevel.checker.lemma.intervals import Interval, high, low
 from superlevel.checker.lemma.statement import arguments
-from superlevel.checker.reading import need
+from superlevel.checker.refusal import need
 
 ZERO, ONE = Fraction(0), Fraction(1)
 CERTAINLY = {

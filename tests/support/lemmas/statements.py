@@ -10,9 +10,9 @@ from flint import arb, ctx
 
 from superlevel import checker
 from superlevel.checker import Invalid
+from superlevel.checker.intervals import Interval, high, low
 from superlevel.checker.lemma import sorts
 from superlevel.checker.lemma.evaluation import Evaluation as CheckedEvaluation
-from superlevel.checker.lemma.intervals import Interval, high, low
 from superlevel.checker.lemma.statement import RELATIONS, Terms, arguments
 from superlevel.claims import Verdict
 from superlevel.prover.outcome import prove

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from ..reading import need
+from ..refusal import need
 from . import sorts
 from .polynomials import Kernel, Polynomial, polynomial
 from .theory import Condition, Definition

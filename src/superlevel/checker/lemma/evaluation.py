@@ -4,10 +4,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from ..reading import fields, items, need, rational, rationals
-from . import intervals, sorts
+from .. import intervals
+from ..intervals import Real, absolute, between, high, is_nonzero, is_zero, largest, low, smallest
+from ..reading import fields, items, rational, rationals
+from ..refusal import need
+from . import sorts
 from .instance import Sizes, Table, add_up, charge, charge_each, dot, entries, solve
-from .intervals import Real, absolute, between, high, is_nonzero, is_zero, largest, low, smallest
 from .sorts import POLICY, Sort
 
 ZERO, ONE = Fraction(0), Fraction(1)

@@ -9,10 +9,11 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from ..reading import index, items, need, rational, rationals
+from ..intervals import Real, is_nonzero
+from ..meter import cost, is_metered, length, spend
+from ..reading import index, items, rational, rationals
+from ..refusal import need
 from . import sorts
-from .intervals import Real, is_nonzero
-from .meter import cost, is_metered, length, spend
 from .sorts import Sort
 
 MAX_STATES, MAX_ACTIONS = 32, 16

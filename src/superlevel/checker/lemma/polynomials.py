@@ -10,8 +10,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from ..reading import need
-from .meter import length, spend
+from ..meter import length, spend
+from ..refusal import need
 from .sorts import Sort, outcomes
 
 # A factor is a number, whose remainder by 3 is its level. A monomial is a sorted tuple of factors.

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ..reading import index, integer, items, need, rational
+from ..meter import spend
+from ..reading import index, integer, items, rational
+from ..refusal import need
 from . import sorts
 from .axioms import AXIOMS, bounds
-from .meter import spend
 from .polynomials import Kernel, Polynomial, polynomial, total
 from .statement import Relation, Statement, arguments, read_term, some
 from .theory import Line, Theory

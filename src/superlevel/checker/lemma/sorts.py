@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..reading import Invalid, need
+from ..refusal import Invalid, need
 
 
 class Sort(NamedTuple):

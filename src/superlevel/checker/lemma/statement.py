@@ -4,9 +4,10 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..reading import fields, index, items, need, rational
+from ..meter import TooLarge, spend
+from ..reading import fields, index, items, rational
+from ..refusal import need
 from . import sorts
-from .meter import TooLarge, spend
 from .sorts import Sort
 
 MAX_TERMS, MAX_DEPTH, MAX_RELATIONS, MAX_POWER, MAX_LITERAL_BITS = 5000, 200, 200, 1000, 1024

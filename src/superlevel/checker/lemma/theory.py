@@ -5,8 +5,8 @@ from copy import copy
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..reading import Invalid, need
-from .meter import spend
+from ..meter import spend
+from ..refusal import Invalid, need
 from .polynomials import Factors, Kernel, Polynomial, polynomial
 from .statement import Relation, Statement, arguments
 

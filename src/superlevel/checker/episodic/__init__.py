@@ -1,0 +1,1 @@
+"""Rules about episodic MDPs whose losses and kernels change."""

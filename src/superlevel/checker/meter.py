@@ -1,0 +1,90 @@
+"""One meter of cost, which bounds the time and the memory that a certificate can take.
+
+Rules pay before they work, so that a refusal is quick. A unit is about a tenth of a microsecond.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from math import lcm
+from typing import Any
+
+from .refusal import Invalid
+
+SECOND = 10_000_000
+SHORT_BUDGET = 6 * SECOND  # for a lemma, whose cases are small
+LONG_BUDGET = 600 * SECOND  # for a model, which may have millions of states
+MAX_BITS_HELD, SHORT_BITS = 2**34, 2048
+
+_left: ContextVar[int | None] = ContextVar("left", default=None)
+
+
+class TooLarge(Invalid):
+    """Past a stated limit."""
+
+
+@contextmanager
+def metered(budget: int) -> Iterator[None]:
+    token = _left.set(budget)
+    try:
+        yield
+    finally:
+        _left.reset(token)
+
+
+def is_metered() -> bool:
+    return _left.get() is not None
+
+
+def spend(units: int) -> None:
+    left = _left.get()
+    if left is not None:
+        if units > left:
+            raise TooLarge("checking this certificate would take too long")
+        _left.set(left - units)
+
+
+def pay_for_products(count: int, bits: int, other_bits: int) -> None:
+    """Of integers of these two lengths."""
+    spend(count + count * bits * other_bits // 60_000)
+
+
+def need_memory(count: int, bits: int) -> None:
+    """One long number in a file can lengthen many others, so refuse before working them out."""
+    if count * (bits - SHORT_BITS) > MAX_BITS_HELD:
+        raise TooLarge("the numbers would grow too long to check")
+
+
+def common_multiple(values: Iterable[int], uses: int) -> int:
+    """The least common multiple, if there is memory to scale so many numbers by it."""
+    common = 1
+    for value in set(values):
+        pay_for_products(1, common.bit_length(), value.bit_length())
+        common = lcm(common, value)
+        need_memory(uses, common.bit_length())
+    return common
+
+
+def length(number: Fraction | int) -> int:
+    """Multiplying two numbers costs about the product of their lengths."""
+    return 1 + (number.numerator.bit_length() + number.denominator.bit_length()) // 256
+
+
+def cost(longest: int) -> int:
+    """Of one operation on fractions of this length. It is mostly that of reducing the result."""
+    return 30 + 10 * longest + longest**2 // 8
+
+
+def pay_for_reading(*values: Any) -> None:
+    """Pay to parse parts of a file, before any of them is parsed."""
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        if type(value) in (list, tuple, dict):
+            spend(30 * len(value))
+            pending += [*value, *value.values()] if type(value) is dict else value
+        elif type(value) is str:
+            spend(2 * (len(value) // 64) ** 2)  # a character is at most 4 bits
+        elif type(value) in (int, Fraction):
+            spend(length(value) ** 2)

@@ -1,0 +1,1 @@
+"""Rules about sets of rewards: minimax, the poisoning attack, and the defence."""
