@@ -84,8 +84,6 @@ class Model:
         step = (self.kernels[0][0][0].bottom * each_step).bit_length()
         bits = once.bit_length() + self.horizon * step // 2
         need_memory(copies * self.states * self.actions, bits)
-            copies * self.states * self.actions, once.bit_length() + self.horizon * step // 2
-        )
 
     def columns(self, value: Any, where: str, width: int, count: int | None) -> list[Series]:
         """Rows of `width` numbers, laid end to end, as one series for each place in a row."""
