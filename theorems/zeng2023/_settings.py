@@ -1,4 +1,4 @@
-"""The assumptions on the model that Theorem 1 and Corollary 1 share, and models without them."""
+"""The assumptions on the model, for claims on whole cases. Named inputs use `_models`."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
