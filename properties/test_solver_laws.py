@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from superlevel import strategies
-from superlevel.tabular import MDP, evaluate, iteration, solve
+from superlevel.tabular import MDP, evaluate, solve
+from superlevel.tabular.solvers import iteration
 from support.enumeration import best_value, policy_value
 
 models = st.one_of(

@@ -20,8 +20,8 @@ from superlevel.checker.mdp.model import Model
 from superlevel.checker.neural.networks import Network, two_networks
 from superlevel.checker.robust import poisoning, reward_sets
 from superlevel.tabular import MDP, stationary
-from superlevel.tabular.paths import connect
-from superlevel.tabular.walls import aliasing_wall, equiconnection_wall
+from superlevel.tabular.connectedness.paths import connect
+from superlevel.tabular.connectedness.walls import aliasing_wall, equiconnection_wall
 from support.path_oracles import REPEAT, TWO_EXITS, refused
 
 HALF = Fraction(1, 2)

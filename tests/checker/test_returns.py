@@ -6,7 +6,8 @@ import pytest
 from checker.test_value import forged, numbers, read_model
 
 from superlevel import checker
-from superlevel.tabular import MDP, NoTotal, evaluate, iteration, solve
+from superlevel.tabular import MDP, NoTotal, evaluate, solve
+from superlevel.tabular.solvers import iteration
 from support.enumeration import best_horizon_value, best_total, ending_at, horizon_value, outlook
 from support.soundness import as_number, assert_sound
 

@@ -8,7 +8,8 @@ from itertools import compress, pairwise
 import pytest
 
 from superlevel import checker
-from superlevel.tabular import MDP, evaluate, iteration, solve, stationary
+from superlevel.tabular import MDP, evaluate, solve, stationary
+from superlevel.tabular.solvers import iteration
 from support.enumeration import best_value, gain_and_bias, kernel_and_rewards, policy_value
 from support.soundness import as_number, assert_sound
 

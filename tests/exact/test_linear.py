@@ -6,7 +6,7 @@ import pytest
 from superlevel.exact import effort, linear
 from superlevel.exact.graphs import closed_components, components
 from superlevel.exact.linear import solve_dense, solve_sparse
-from superlevel.exact.linear_lifting import lift
+from superlevel.exact.linear.lifting import lift
 from superlevel.exact.vectors import RationalVector, fraction
 
 PATTERNS = {

@@ -5,8 +5,9 @@ import highspy
 import pytest
 
 from superlevel.exact import linear_program as lp
-from superlevel.exact import linear_program_proposal, linear_program_systems
-from superlevel.exact.linear_program_pivoting import IntegerProgram
+from superlevel.exact.linear import square
+from superlevel.exact.linear_program import proposal
+from superlevel.exact.linear_program.pivoting import IntegerProgram
 from superlevel.exact.numbers import dot
 
 TINY = Fraction(1, 10**400)
@@ -114,8 +115,8 @@ def test_misuse_is_named():
 
 @pytest.mark.parametrize("bits", [1, 30_000], ids=["sparse solver", "limits cut into pieces"])
 def test_large_programs(bits, monkeypatch):
-    monkeypatch.setattr(linear_program_systems, "_DENSE_UP_TO", 0)
-    monkeypatch.setattr(linear_program_proposal, "_ROWS_FOR_INTERIOR_POINTS", 0)
+    monkeypatch.setattr(square, "_DENSE_UP_TO", 0)
+    monkeypatch.setattr(proposal, "_ROWS_FOR_INTERIOR_POINTS", 0)
     rng, size = random.Random(1), 60
     rows = [
         lp.at_most(rng.choices([0, 0, 0, 1, 2, 5], k=size), (9 << bits) + rng.getrandbits(bits))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 from superlevel import MDP, strategies
 from superlevel.tabular import mix
-from superlevel.tabular.ascents import connect_by_ascent
+from superlevel.tabular.connectedness.ascents import connect_by_ascent
 from support.path_oracles import TWO_EXITS, model_of, refused, table, value, vector
 from support.soundness import assert_sound
 

@@ -9,7 +9,7 @@ from superlevel.certificate import Certificate
 from superlevel.errors import InputError
 from superlevel.strategies import mdps, with_policies
 from superlevel.tabular import MDP, gain, occupancy, restart
-from superlevel.tabular.paths import connect, policy_of
+from superlevel.tabular.connectedness.paths import connect, policy_of
 from support.enumeration import awkward_model
 from support.path_oracles import REPEAT, TWO_EXITS, model_of, numbers, refused, value, visits
 from support.soundness import as_number, assert_sound

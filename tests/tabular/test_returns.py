@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from superlevel import MDP, InputError, evaluate, load, solve
-from superlevel.tabular import Loop, NoTotal, OutOfReach, iteration
+from superlevel.tabular import Loop, NoTotal, OutOfReach
+from superlevel.tabular.solvers import iteration
 from support.enumeration import (
     best_horizon_value,
     best_total,

@@ -12,8 +12,9 @@ import pytest
 
 from superlevel.errors import InputError
 from superlevel.exact import effort
-from superlevel.tabular import MDP, OutOfReach, decomposition, evaluate, iteration, solve
-from superlevel.tabular.guessing import Guess
+from superlevel.tabular import MDP, OutOfReach, evaluate, solve
+from superlevel.tabular.solvers import decomposition, iteration
+from superlevel.tabular.solvers.guessing import Guess
 from support.enumeration import (
     awkward_model,
     best_value,
@@ -172,7 +173,7 @@ def test_hundreds_of_states_are_solved_and_bounded_alike(near):
 
 @pytest.mark.parametrize("discount", [None, "0.999"])
 def test_a_model_too_wide_to_factorise_is_bounded_and_solved(discount, monkeypatch):
-    monkeypatch.setattr("superlevel.exact.linear_floats._WIDEST_FRONT", 10)
+    monkeypatch.setattr("superlevel.exact.linear.floats._WIDEST_FRONT", 10)
     mdp, width = drawn(250, near=40, largest=2), Fraction(1, 10**20)
     interval = solve(mdp, discount, width=width)
     assert "lower" in interval.certificate.witness
@@ -258,7 +259,7 @@ def test_an_exact_gain_is_certified_as_exact(method):
 
 @pytest.mark.parametrize("rare", [Fraction(1, 10**6), Fraction(1, 10**12)])
 def test_nearly_deterministic_moves_are_bounded_without_factors(rare, monkeypatch):
-    monkeypatch.setattr("superlevel.exact.linear_floats._WIDEST_FRONT", 10)
+    monkeypatch.setattr("superlevel.exact.linear.floats._WIDEST_FRONT", 10)
     draw, n = random.Random(0), 1000
     rows = [
         [{(s + 1) % n: rare, (s + draw.randrange(2, n)) % n: 1 - rare} for _ in range(3)]

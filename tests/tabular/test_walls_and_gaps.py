@@ -10,9 +10,9 @@ from superlevel.checker.mdp.model import Model
 from superlevel.errors import InputError
 from superlevel.strategies import mdps
 from superlevel.tabular import MDP, gain, is_aperiodic, is_irreducible
-from superlevel.tabular.families import corners, cover
-from superlevel.tabular.gaps import minimax_gap
-from superlevel.tabular.walls import aliasing_wall, equiconnection_wall
+from superlevel.tabular.connectedness.families import corners, cover
+from superlevel.tabular.connectedness.gaps import minimax_gap
+from superlevel.tabular.connectedness.walls import aliasing_wall, equiconnection_wall
 from support.path_oracles import (
     CORNERS,
     GRID,

@@ -15,7 +15,7 @@ from superlevel.claims import Claim, Evidence
 from superlevel.exact.numbers import Table
 from superlevel.strategies import Choices, between, generator, mdps, policies
 from superlevel.tabular import MDP, gain, mix, stationary
-from superlevel.tabular.ascents import Ascent, connect_by_ascent
+from superlevel.tabular.connectedness.ascents import Ascent, connect_by_ascent
 
 from ._existence import constructed
 from ._paper import PAPER, stated

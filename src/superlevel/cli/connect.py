@@ -67,7 +67,7 @@ def connect(
     from superlevel.cli.listing import show_checked, status
     from superlevel.cli.output import print_json
     from superlevel.formats import load_rewards
-    from superlevel.tabular.paths import checked_position
+    from superlevel.tabular.connectedness.paths import checked_position
 
     if at is not None and prefer:
         raise InputError("--at and --prefer each choose the point; give one of them")

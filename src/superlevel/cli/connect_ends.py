@@ -16,7 +16,7 @@ from superlevel.formats.networks import other_arrays
 from superlevel.formats.sources import suffix
 from superlevel.tabular import MDP
 from superlevel.tabular.chains import checked_discount
-from superlevel.tabular.paths import best_share
+from superlevel.tabular.connectedness.paths import best_share
 
 # The network reader refuses the pickled ones with advice.
 _NETWORK_SUFFIXES = (".npz", ".safetensors", ".pt", ".pth", ".ckpt", ".bin", ".pkl")

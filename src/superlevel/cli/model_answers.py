@@ -95,7 +95,7 @@ class Values:
         lower, upper = (found.value,) * 2 if self.exact else (found.lower, found.upper)
         if not max(lower.numerators) <= 0 <= min(upper.numerators):
             return False
-        from superlevel.tabular.loops import can_end
+        from superlevel.tabular.solvers.loops import can_end
 
         return can_end(self.mdp)
 

@@ -12,8 +12,8 @@ from operator import mul
 from flint import fmpz_mat
 
 from superlevel.exact.linear import solve_dense
+from superlevel.exact.linear.square import solve_in_pieces
 from superlevel.exact.linear_program import Infeasible, Rational
-from superlevel.exact.linear_program_systems import solve_in_pieces
 from superlevel.exact.numbers import dot, over_one_denominator
 
 Vector = tuple[list[int], int]  # numerators over one positive denominator

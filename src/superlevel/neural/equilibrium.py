@@ -22,8 +22,8 @@ from superlevel.neural.layers import Section
 from superlevel.neural.network import Network
 from superlevel.neural.returns import rounded_log_odds
 from superlevel.tabular import MDP, mix, occupancy, require_irreducible, solve
-from superlevel.tabular.families import setting
-from superlevel.tabular.gaps import Gap, best_lottery
+from superlevel.tabular.connectedness.families import setting
+from superlevel.tabular.connectedness.gaps import Gap, best_lottery
 from superlevel.tabular.model import TableLike
 
 

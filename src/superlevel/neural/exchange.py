@@ -10,7 +10,7 @@ from superlevel.errors import InputError
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Number, Table
 from superlevel.neural.network import exact_table
-from superlevel.tabular.paths import checked_position
+from superlevel.tabular.connectedness.paths import checked_position
 
 
 def exchange(

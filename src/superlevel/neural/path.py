@@ -17,8 +17,8 @@ from superlevel.neural.layers import Section, normalise
 from superlevel.neural.network import Network
 from superlevel.neural.returns import Balls, Bounds, Chain, rounded_log_odds
 from superlevel.neural.walk import Walk
+from superlevel.tabular.connectedness.paths import checked_position
 from superlevel.tabular.model import MDP, TableLike
-from superlevel.tabular.paths import checked_position
 
 
 class Profile(NamedTuple):

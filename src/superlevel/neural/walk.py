@@ -9,7 +9,7 @@ from superlevel.certificate import Certificate
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Number
 from superlevel.neural.network import Network, Stack
-from superlevel.tabular.paths import checked_position
+from superlevel.tabular.connectedness.paths import checked_position
 
 
 @dataclass(frozen=True)

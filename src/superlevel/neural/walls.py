@@ -17,7 +17,7 @@ from superlevel.neural.conditions import equal_features, require_alike, require_
 from superlevel.neural.network import Network, exact_table
 from superlevel.neural.returns import policy
 from superlevel.tabular import MDP, evaluate, gain
-from superlevel.tabular.families import corners, cover, setting
+from superlevel.tabular.connectedness.families import corners, cover, setting
 
 _SAMPLES = 4
 _LEAST_GAP = Fraction(1, 10**9)  # shallower walls are left alone: the checker rounds its exp

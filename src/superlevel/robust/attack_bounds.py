@@ -14,7 +14,7 @@ import cvxpy
 import numpy as np
 from scipy.linalg import lu_factor, lu_solve
 
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.exact.numbers import Number
 from superlevel.exact.vectors import RationalVector
 from superlevel.robust.goal import Aim

@@ -13,7 +13,7 @@ import cvxpy
 import numpy as np
 from scipy.sparse import eye_array
 
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.exact.numbers import Number, decimal, readable
 from superlevel.exact.quadratic_program import Vector
 from superlevel.robust.goal import Aim, not_an_attack

@@ -26,7 +26,7 @@ from superlevel.robust.setting import MAX_ENTRIES, Setting, listing, refusal, re
 from superlevel.robust.stated_sets import Around, Cuts, Hull, Least, stated
 from superlevel.robust.widths import checked_width, within
 from superlevel.tabular.model import MDP
-from superlevel.tabular.solving import solve
+from superlevel.tabular.solvers.solving import solve
 
 MAX_STATES = 2_500
 MAX_FREE_REWARDS = 4_000  # where the program has a variable for each state-action pair

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from superlevel.certificate import vector_document
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.exact.linear_program import Constraint, Optimum, minimize
 from superlevel.exact.numbers import Number, dot, over_one_denominator
 from superlevel.exact.quadratic_program import Vector

@@ -16,7 +16,7 @@ import numpy as np
 from flint import fmpz, fmpz_mat
 
 from superlevel.errors import InputError
-from superlevel.exact.linear_program_systems import solve_columns
+from superlevel.exact.linear.square import solve_columns
 from superlevel.exact.numbers import (
     Number,
     abbreviated,

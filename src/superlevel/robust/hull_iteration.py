@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.robust.programs import Play, run
 from superlevel.robust.rounded_kernel import RoundedKernel
 from superlevel.robust.widths import Unreached

@@ -15,7 +15,7 @@ from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import dims_to_solver
 from scipy import sparse
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.robust.rounded_kernel import RoundedKernel
 from superlevel.robust.widths import Unreached
 

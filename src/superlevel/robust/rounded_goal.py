@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.exact.numbers import Number
 from superlevel.robust.goal import MAX_STATES, Aim
 from superlevel.robust.precision import size_of_rewards

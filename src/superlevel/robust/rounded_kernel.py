@@ -15,7 +15,7 @@ from scipy.sparse import csr_array, hstack, linalg
 
 from superlevel.certificate import Certificate
 from superlevel.errors import Rejected
-from superlevel.exact.linear_floats import ALWAYS_FACTORISE, Floats, krylov
+from superlevel.exact.linear.floats import ALWAYS_FACTORISE, Floats, krylov
 from superlevel.exact.numbers import Number, over_one_denominator
 from superlevel.exact.quadratic_program import Vector
 from superlevel.robust.setting import MAX_CHOICES, MAX_ENTRIES, Frame, require_size

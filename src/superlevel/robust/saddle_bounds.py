@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import eye_array, linalg
 
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.exact.quadratic_program import Vector
 from superlevel.robust.programs import Play
 from superlevel.robust.rounded_kernel import Chain, RoundedKernel, longs, rounded

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from superlevel.certificate import Certificate, vector_document
 from superlevel.errors import InputError
 from superlevel.exact.effort import OutOfReach, report
-from superlevel.exact.linear_program_systems import REPORTED_FROM, Square
+from superlevel.exact.linear.square import REPORTED_FROM, Square
 from superlevel.exact.numbers import Number, Table, abbreviated
 from superlevel.exact.quadratic_program import Vector
 from superlevel.exact.vectors import fraction

@@ -15,7 +15,7 @@ import cvxpy
 import numpy as np
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear_floats import Floats
+from superlevel.exact.linear.floats import Floats
 from superlevel.exact.quadratic_program import Vector
 from superlevel.robust.programs import run
 from superlevel.robust.rounded_kernel import Longs, RoundedKernel, rounded

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from superlevel.exact.effort import OutOfReach
-from superlevel.tabular.answers import Interval, Solution
 from superlevel.tabular.chains import Stationary, gain, occupancy, restart, stationary
-from superlevel.tabular.endless import Loop, NoTotal
+from superlevel.tabular.connectedness.paths import PolicyPath, connect, policy_of
 from superlevel.tabular.model import MDP
-from superlevel.tabular.outline import Outline
-from superlevel.tabular.paths import PolicyPath, connect, policy_of
-from superlevel.tabular.solving import evaluate, solve
+from superlevel.tabular.solvers.answers import Interval, Solution
+from superlevel.tabular.solvers.endless import Loop, NoTotal
+from superlevel.tabular.solvers.outline import Outline
+from superlevel.tabular.solvers.solving import evaluate, solve
 from superlevel.tabular.structure import (
     Ergodicity,
     Undecided,
@@ -26,8 +26,8 @@ from superlevel.tabular.structure import (
 from superlevel.tabular.tables import greedy, mix, q_values
 
 if TYPE_CHECKING:
-    from superlevel.tabular.gaps import Gap, minimax_gap
-    from superlevel.tabular.walls import Wall, aliasing_wall, equiconnection_wall
+    from superlevel.tabular.connectedness.gaps import Gap, minimax_gap
+    from superlevel.tabular.connectedness.walls import Wall, aliasing_wall, equiconnection_wall
 else:
 
     def __getattr__(name: str) -> Any:
@@ -35,7 +35,7 @@ else:
         homes = {"Gap": "gaps", "minimax_gap": "gaps"}
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{homes.get(name, 'walls')}"), name)
+        return getattr(import_module(f"{__name__}.connectedness.{homes.get(name, 'walls')}"), name)
 
 
 __all__ = [

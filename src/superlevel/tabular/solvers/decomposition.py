@@ -13,20 +13,20 @@ from typing import NamedTuple
 import numpy as np
 
 from superlevel.exact import effort
-from superlevel.tabular import enclosing, shortest_paths
-from superlevel.tabular.end_components import (
+from superlevel.tabular.evaluation import Witness
+from superlevel.tabular.model import Integers, integer_array
+from superlevel.tabular.solvers import enclosing, shortest_paths
+from superlevel.tabular.solvers.end_components import (
     EndComponents,
     Mask,
     end_components,
     highest,
     strong_components,
 )
-from superlevel.tabular.evaluation import Witness
-from superlevel.tabular.guessing import guess
-from superlevel.tabular.iteration import best_gain, best_total
-from superlevel.tabular.model import Integers, integer_array
-from superlevel.tabular.sparse import Indices, Sparse, holding, magnitude, product
-from superlevel.tabular.stopping import leave, quotient
+from superlevel.tabular.solvers.guessing import guess
+from superlevel.tabular.solvers.iteration import best_gain, best_total
+from superlevel.tabular.solvers.sparse import Indices, Sparse, holding, magnitude, product
+from superlevel.tabular.solvers.stopping import leave, quotient
 
 _HOPELESS = 25 * effort.MAX_ANSWER_BITS  # an estimate this large is not worth a closer look
 _MANY_BRANCHES = 4_000  # with fewer, a round of exact policy iteration costs little

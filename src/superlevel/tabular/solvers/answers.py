@@ -10,12 +10,12 @@ from typing import Any
 from superlevel.certificate import Certificate
 from superlevel.exact.vectors import ExtendedVector, RationalVector
 from superlevel.tabular import evaluation
-from superlevel.tabular.endless import Loop
 from superlevel.tabular.evaluation import Averages, Witness, scaled
-from superlevel.tabular.iteration import Listed, best_gain
 from superlevel.tabular.model import MDP, PolicyLike
-from superlevel.tabular.outline import Outline, outline
-from superlevel.tabular.task import Task
+from superlevel.tabular.solvers.endless import Loop
+from superlevel.tabular.solvers.iteration import Listed, best_gain
+from superlevel.tabular.solvers.outline import Outline, outline
+from superlevel.tabular.solvers.task import Task
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -70,7 +70,7 @@ class _Answer:
         goals = self._task.criterion.until
         if goals is None or self._task.criterion.horizon:
             return None
-        from superlevel.tabular.loops import may_miss
+        from superlevel.tabular.solvers.loops import may_miss
 
         missing = may_miss(self._task.arrays(), self._found.policy, goals)
         starts = self.mdp.initial or range(self.mdp.states)
@@ -151,7 +151,7 @@ class Solution(_Answer):
         else:
             import numpy as np
 
-            from superlevel.tabular.decomposition import first_guess
+            from superlevel.tabular.solvers.decomposition import first_guess
 
             policy = first_guess(options, Fraction(1), np.zeros(options.states, dtype=np.int64))
             known = best_gain(options, policy)

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from superlevel.tabular.end_components import Mask
-from superlevel.tabular.iteration import Options, best_total
 from superlevel.tabular.model import Integers, integer_array
-from superlevel.tabular.sparse import Indices, Sparse, product
-from superlevel.tabular.stopping import ONE, proper_policy
+from superlevel.tabular.solvers.end_components import Mask
+from superlevel.tabular.solvers.iteration import Options, best_total
+from superlevel.tabular.solvers.sparse import Indices, Sparse, product
+from superlevel.tabular.solvers.stopping import ONE, proper_policy
 
 
 def optimise(model: Sparse, stops: Mask, always_stops: bool) -> tuple[Indices, Integers, int]:
@@ -17,8 +17,8 @@ def optimise(model: Sparse, stops: Mask, always_stops: bool) -> tuple[Indices, I
     if model.small:
         start = model.best(stops) if always_stops else proper_policy(model, everything, stops)[0]
         return _improved(model.listed(), start)
-    from superlevel.tabular import corridors
-    from superlevel.tabular.decomposition import first_guess
+    from superlevel.tabular.solvers import corridors
+    from superlevel.tabular.solvers.decomposition import first_guess
 
     if (certain := corridors.certain_moves(model)) is not None:
         start = (
@@ -47,7 +47,7 @@ def _is_optimal(model: Sparse, policy: Indices, value: Integers, denominator: in
 
 def enclose(model: Sparse, stops: Mask, width: Fraction) -> tuple[Indices, Integers, Integers, int]:
     """A policy that stops, and lower and upper numerators. May raise Stalled."""
-    from superlevel.tabular.enclosing import enclose_stopping, grid_for
+    from superlevel.tabular.solvers.enclosing import enclose_stopping, grid_for
 
     ended = np.logical_and.reduceat(stops, model.first_choice[:-1])
     grid = grid_for(width)

@@ -15,7 +15,7 @@ from superlevel.errors import InputError
 from superlevel.exact.linear_program import FREE, NONNEGATIVE, at_least, equal, maximize, optimum
 from superlevel.exact.numbers import Table, dot
 from superlevel.tabular.chains import occupancy
-from superlevel.tabular.families import (
+from superlevel.tabular.connectedness.families import (
     Pair,
     acts_alike,
     aliased_actions,
@@ -24,8 +24,8 @@ from superlevel.tabular.families import (
     occupancy_witness,
     setting,
 )
+from superlevel.tabular.connectedness.paths import policy_of
 from superlevel.tabular.model import MDP, TableLike
-from superlevel.tabular.paths import policy_of
 
 Mixture = dict[Table, Fraction]
 

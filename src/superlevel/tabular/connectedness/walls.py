@@ -13,7 +13,7 @@ from superlevel.certificate import Certificate
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Table, dot
 from superlevel.tabular.chains import gain, occupancy
-from superlevel.tabular.families import (
+from superlevel.tabular.connectedness.families import (
     acts_alike,
     aliased_actions,
     corners,

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from superlevel.exact.linear_program_pivoting import IntegerProgram, Stop, pivot
-from superlevel.exact.linear_program_proposal import propose
+from superlevel.exact.linear_program.pivoting import IntegerProgram, Stop, pivot
+from superlevel.exact.linear_program.proposal import propose
 from superlevel.exact.numbers import dot, over_one_denominator
 from superlevel.exact.vectors import fraction
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superlevel.tabular.end_components import EndComponents, Mask, steer
-from superlevel.tabular.sparse import Indices, Sparse, offsets
+from superlevel.tabular.solvers.end_components import EndComponents, Mask, steer
+from superlevel.tabular.solvers.sparse import Indices, Sparse, offsets
 
 ONE = Fraction(1)
 

@@ -14,7 +14,7 @@ from operator import mul
 from flint import fmpq
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear_program_systems import Square
+from superlevel.exact.linear.square import Square
 
 Vector = tuple[list[int], int]  # numerators over one positive denominator
 Held = dict[int, int]

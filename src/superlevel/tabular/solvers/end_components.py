@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from superlevel.exact.graphs import components
 from superlevel.tabular.model import Integers
-from superlevel.tabular.sparse import Indices, Sparse, offsets
+from superlevel.tabular.solvers.sparse import Indices, Sparse, offsets
 
 Mask = NDArray[np.bool_]
 

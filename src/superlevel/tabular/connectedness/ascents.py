@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from superlevel.certificate import Certificate, vector_document
 from superlevel.exact.numbers import Number, Table, dot
-from superlevel.tabular.families import occupancy_witness
+from superlevel.tabular.connectedness.families import occupancy_witness
+from superlevel.tabular.connectedness.paths import checked_position
 from superlevel.tabular.model import MDP, PolicyLike
-from superlevel.tabular.paths import checked_position
-from superlevel.tabular.solving import evaluate
+from superlevel.tabular.solvers.solving import evaluate
 from superlevel.tabular.tables import mix, q_values
 
 Vector = list[Fraction]

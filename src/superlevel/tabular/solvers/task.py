@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any
 from superlevel.certificate import Certificate
 from superlevel.exact.effort import report
 from superlevel.exact.numbers import over_one_denominator
-from superlevel.tabular import iteration
-from superlevel.tabular.criteria import Criterion
-from superlevel.tabular.endless import Loop, NoTotal, state_name
 from superlevel.tabular.evaluation import Chain, Witness, scaled
-from superlevel.tabular.iteration import Listed, best_gain, best_total
 from superlevel.tabular.model import MDP
+from superlevel.tabular.solvers import iteration
+from superlevel.tabular.solvers.criteria import Criterion
+from superlevel.tabular.solvers.endless import Loop, NoTotal, state_name
+from superlevel.tabular.solvers.iteration import Listed, best_gain, best_total
 
 if TYPE_CHECKING:
-    from superlevel.tabular.sparse import Sparse
-    from superlevel.tabular.total_reward import Divergent
+    from superlevel.tabular.solvers.sparse import Sparse
+    from superlevel.tabular.solvers.total_reward import Divergent
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,7 +36,7 @@ class Task:
     given: Chain | None = None
 
     def arrays(self) -> "Sparse":
-        from superlevel.tabular.sparse import Sparse
+        from superlevel.tabular.solvers.sparse import Sparse
 
         model = Sparse.of_chain(self.given) if self.given else Sparse.of(self.mdp, self.sign)
         return model.ending_at(self.criterion.until) if self.criterion.until else model
@@ -50,12 +50,12 @@ class Task:
         room = None if width is None else width * self.mdp.reward_denominator
         discount, horizon = self.criterion.discount, self.criterion.horizon
         if horizon is not None:
-            from superlevel.tabular.finite_horizon import backward_induction
+            from superlevel.tabular.solvers.finite_horizon import backward_induction
 
             factor = Fraction(1) if discount is None else discount
             return backward_induction(self.arrays(), horizon, factor, room)
         if room is not None and self.mdp.states > iteration.SMALL_MODEL:
-            from superlevel.tabular.enclosing import Stalled
+            from superlevel.tabular.solvers.enclosing import Stalled
 
             with suppress(Stalled):
                 return self._optimise(room)
@@ -65,7 +65,7 @@ class Task:
     def _optimise(self, width: Fraction | None) -> Witness:
         discount = self.criterion.discount
         if self.criterion.kind == "total":
-            from superlevel.tabular.total_reward import Divergent, optimise_total
+            from superlevel.tabular.solvers.total_reward import Divergent, optimise_total
 
             try:
                 return optimise_total(self.arrays(), width)
@@ -73,7 +73,7 @@ class Task:
                 raise self._no_total(found) from None
         options = self.options()
         if not isinstance(options, Listed):
-            from superlevel.tabular.decomposition import optimise
+            from superlevel.tabular.solvers.decomposition import optimise
 
             return optimise(options, discount, width)
         policy = options.greedy()
@@ -120,7 +120,7 @@ class Task:
         return Certificate(f"value/{self.criterion.kind}", problem, witness).checked()
 
     def loop(self, policy: list[int], start: int, among: Sequence[bool], sign: int) -> Loop:
-        from superlevel.tabular.loops import find_loop
+        from superlevel.tabular.solvers.loops import find_loop
 
         named = None if self.given else self.mdp
         return find_loop(named, self.arrays(), policy, start, among, sign)

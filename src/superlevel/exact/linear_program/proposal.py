@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from superlevel.exact.linear_program_pivoting import Held, IntegerProgram
+from superlevel.exact.linear_program.pivoting import Held, IntegerProgram
 
 Floats = NDArray[np.float64]
 Powers = NDArray[np.int64]

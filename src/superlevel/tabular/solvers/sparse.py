@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from superlevel.tabular import iteration
 from superlevel.tabular.evaluation import Chain
-from superlevel.tabular.iteration import Listed, Rival
 from superlevel.tabular.model import MDP, Integers, integer_array
+from superlevel.tabular.solvers import iteration
+from superlevel.tabular.solvers.iteration import Listed, Rival
 
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]

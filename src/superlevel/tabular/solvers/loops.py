@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from superlevel.exact.graphs import closed_components
-from superlevel.tabular.end_components import EndComponents, Mask, end_components, steer
-from superlevel.tabular.endless import Loop
 from superlevel.tabular.model import MDP, Integers
-from superlevel.tabular.sparse import Indices, Sparse
+from superlevel.tabular.solvers.end_components import EndComponents, Mask, end_components, steer
+from superlevel.tabular.solvers.endless import Loop
+from superlevel.tabular.solvers.sparse import Indices, Sparse
 
 _SIGN_WIDTH = Fraction(1, 2**20)  # bounds this close usually tell the sign of a gain
 
@@ -42,8 +42,8 @@ def loops(model: Sparse, ends: EndComponents, exact: bool) -> Loops:
     potential, denominator = np.zeros(model.states, dtype=object), 1
     tight = np.zeros(len(model.total), dtype=bool)
     if mixed.any():
-        from superlevel.tabular.decomposition import stay
-        from superlevel.tabular.enclosing import Stalled
+        from superlevel.tabular.solvers.decomposition import stay
+        from superlevel.tabular.solvers.enclosing import Stalled
 
         choices = np.flatnonzero(ends.lasting & mixed[model.owner])
         inner, group = model.only(choices), np.unique(ends.rank[mixed], return_inverse=True)[1]

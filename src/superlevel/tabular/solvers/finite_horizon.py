@@ -10,7 +10,7 @@ from superlevel.checker.mdp.question import MAX_WORK
 from superlevel.errors import InputError
 from superlevel.exact import effort
 from superlevel.tabular.evaluation import Witness
-from superlevel.tabular.sparse import Sparse, holding, magnitude
+from superlevel.tabular.solvers.sparse import Sparse, holding, magnitude
 
 _REPORT_EVERY = 200_000  # entries
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from superlevel.exact.graphs import components
-from superlevel.tabular import iteration
 from superlevel.tabular.model import MDP
+from superlevel.tabular.solvers import iteration
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ def outline(mdp: MDP) -> Outline:
 
 def _in_arrays(mdp: MDP) -> list[int]:
     """For each state that is in an end component, that component's number."""
-    from superlevel.tabular.end_components import end_components
-    from superlevel.tabular.sparse import Sparse
+    from superlevel.tabular.solvers.end_components import end_components
+    from superlevel.tabular.solvers.sparse import Sparse
 
     model = Sparse.of(mdp, 1)
     lasting, rank = end_components(model)

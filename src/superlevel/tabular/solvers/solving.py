@@ -8,12 +8,12 @@ from typing import overload
 from superlevel.errors import InputError
 from superlevel.exact.effort import OutOfReach, Progress, reporting_to
 from superlevel.exact.numbers import Number, rational, readable
-from superlevel.tabular.answers import Interval, Solution
 from superlevel.tabular.chains import policy_document
-from superlevel.tabular.criteria import Goal, criterion
 from superlevel.tabular.evaluation import induced_chain
 from superlevel.tabular.model import MDP, PolicyLike
-from superlevel.tabular.task import Task
+from superlevel.tabular.solvers.answers import Interval, Solution
+from superlevel.tabular.solvers.criteria import Goal, criterion
+from superlevel.tabular.solvers.task import Task
 
 
 @overload

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from superlevel.exact import linear_floats
-from superlevel.tabular.end_components import Mask
+from superlevel.exact.linear import floats
 from superlevel.tabular.evaluation import total_reward
 from superlevel.tabular.model import Integers, integer_array
-from superlevel.tabular.sparse import (
+from superlevel.tabular.solvers.end_components import Mask
+from superlevel.tabular.solvers.sparse import (
     Floats,
     Indices,
     Sparse,
@@ -23,7 +23,7 @@ from superlevel.tabular.sparse import (
     offsets,
     product,
 )
-from superlevel.tabular.stopping import proper_policy
+from superlevel.tabular.solvers.stopping import proper_policy
 
 _SWEEPS = 4  # of value iteration between solves
 _MOST_ROUNDS = 30
@@ -96,15 +96,15 @@ def _stops(chain: Sparse) -> bool:
 
 def _float_values(chain: Sparse) -> Floats | None:
     size, row = chain.states, np.repeat(np.arange(chain.states), chain.size)
-    if size <= linear_floats.ALWAYS_DENSE:
+    if size <= floats.ALWAYS_DENSE:
         matrix = np.diag(chain.total.astype(float))
         np.subtract.at(matrix, (row, chain.successor), chain.weight)
-        solver: linear_floats.Solver | None = linear_floats.dense(matrix)
+        solver: floats.Solver | None = floats.dense(matrix)
     else:
         own = np.arange(size)
         places = np.concatenate([own, row]), np.concatenate([own, chain.successor])
         entries = np.concatenate([chain.total, -chain.weight], dtype=float)
-        solver = linear_floats.factorise(csr_array((entries, places)))
+        solver = floats.factorise(csr_array((entries, places)))
     values = solver(chain.earned.astype(float)) if solver else None
     return values if values is not None and np.isfinite(values).all() else None
 

@@ -15,9 +15,9 @@ from flint import fmpz
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from superlevel.exact import linear_floats
 from superlevel.exact.effort import report
-from superlevel.exact.linear_floats import Floats, Solver
+from superlevel.exact.linear import floats
+from superlevel.exact.linear.floats import Floats, Solver
 
 Rows = Sequence[dict[int, int]]
 Digit = tuple[NDArray[np.int64], int]  # a vector of integers, and the e of their unit 2^-e
@@ -106,17 +106,17 @@ def _solver(matrix: csr_array) -> Solver:
     fallback, diagonal = None, matrix.diagonal()
 
     def patiently(right: Floats) -> Floats:
-        found = linear_floats.krylov(matrix, right, lambda x: x / diagonal, patient=True)
+        found = floats.krylov(matrix, right, lambda x: x / diagonal, patient=True)
         return right * np.nan if found is None else found
 
     def solve(right: Floats) -> Floats:
         nonlocal fallback
         if fallback is None:
-            large = matrix.shape[0] > 3 * linear_floats.ALWAYS_FACTORISE
-            found = linear_floats.krylov(matrix, right, lambda x: x / diagonal) if large else None
+            large = matrix.shape[0] > 3 * floats.ALWAYS_FACTORISE
+            found = floats.krylov(matrix, right, lambda x: x / diagonal) if large else None
             if found is not None:
                 return found
-            fallback = linear_floats.factorise(matrix) or patiently
+            fallback = floats.factorise(matrix) or patiently
         return fallback(right)
 
     return solve

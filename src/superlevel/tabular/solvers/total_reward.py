@@ -12,13 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superlevel.tabular import shortest_paths
-from superlevel.tabular.end_components import EndComponents, Mask, end_components, steer, strand
 from superlevel.tabular.evaluation import Witness
-from superlevel.tabular.loops import Loops, loops
 from superlevel.tabular.model import Integers
-from superlevel.tabular.sparse import Indices, Sparse
-from superlevel.tabular.stopping import leave, proper_policy, quotient
+from superlevel.tabular.solvers import shortest_paths
+from superlevel.tabular.solvers.end_components import (
+    EndComponents,
+    Mask,
+    end_components,
+    steer,
+    strand,
+)
+from superlevel.tabular.solvers.loops import Loops, loops
+from superlevel.tabular.solvers.sparse import Indices, Sparse
+from superlevel.tabular.solvers.stopping import leave, proper_policy, quotient
 
 
 class Divergent(Exception):

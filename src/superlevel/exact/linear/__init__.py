@@ -58,7 +58,7 @@ def _solve_block(rows: Rows, right: Sequence[int]) -> Solution:
     size = len(rows)
     if size <= _SMALL or not any(right):
         return _by_flint(rows, right) if any(right) else ([0] * size, 1)
-    from superlevel.exact.linear_lifting import lift
+    from superlevel.exact.linear.lifting import lift
 
     entries = sum(map(len, rows))
     # Hadamard's bound on the determinant. The denominator divides it, and is usually not far off.

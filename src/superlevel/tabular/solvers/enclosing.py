@@ -14,11 +14,11 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from superlevel.exact.effort import report
-from superlevel.tabular.end_components import Mask, end_components, highest
-from superlevel.tabular.guessing import guess
 from superlevel.tabular.model import Integers
-from superlevel.tabular.sparse import Indices, Sparse, added, magnitude, product, ratios
-from superlevel.tabular.stopping import ONE, quotient
+from superlevel.tabular.solvers.end_components import Mask, end_components, highest
+from superlevel.tabular.solvers.guessing import guess
+from superlevel.tabular.solvers.sparse import Indices, Sparse, added, magnitude, product, ratios
+from superlevel.tabular.solvers.stopping import ONE, quotient
 
 GRID = 64  # grid steps in a width; rounding costs a few of them
 _SHORTER_VIEWS = 1 - 2.0**-24, 1 - 2.0**-12  # discounts

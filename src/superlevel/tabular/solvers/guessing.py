@@ -12,11 +12,11 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import LinearOperator
 
-from superlevel.exact import linear_floats
 from superlevel.exact.effort import report
-from superlevel.exact.linear_floats import Floats, Solver
-from superlevel.tabular.end_components import highest, leaders, steer
-from superlevel.tabular.sparse import Indices, Sparse
+from superlevel.exact.linear import floats
+from superlevel.exact.linear.floats import Floats, Solver
+from superlevel.tabular.solvers.end_components import highest, leaders, steer
+from superlevel.tabular.solvers.sparse import Indices, Sparse
 
 _NEARLY_ONE = 1 - 2.0**-40
 _NOISE = 2.0**-46
@@ -70,7 +70,7 @@ class _Search:
         self.blur = 0.0  # the error that an iterative solve may leave in any value
         self.stops = discount == 1 and group is None
         self.discount = min(discount, _NEARLY_ONE)
-        self.mixes_fast = model.states > linear_floats.ALWAYS_FACTORISE
+        self.mixes_fast = model.states > floats.ALWAYS_FACTORISE
         counts = np.diff(model.first_choice)
         self.each = int(counts[0]) if counts.min() == counts.max() <= 8 else 0
         self.look_ahead = 0  # sweeps between solves, which spread a change far at little cost
@@ -165,7 +165,7 @@ class _Search:
         states = self.model.states
         matrix = eye_array(states, format="csr") - self.discount * self.model.kernel[policy]
         right = self.reward[policy] - level
-        narrow = linear_floats.is_narrow(matrix)
+        narrow = floats.is_narrow(matrix)
         if self.mixes_fast and not narrow and (found := self.iterated(matrix, right, level)):
             self.blur = _KRYLOV_ERROR * np.abs(found[0]).max()
             if self.tolerance or (np.abs(found[0]) < 1e4 * self.blur).mean() < 0.01:
@@ -173,9 +173,9 @@ class _Search:
         self.mixes_fast, self.blur = False, 0.0
         cheap = narrow or matrix.nnz <= 2 * states
         self.look_ahead = _SWEEPS if cheap else math.isqrt(states) // 2
-        solve, values = linear_floats.factorise(matrix), np.zeros(states)
+        solve, values = floats.factorise(matrix), np.zeros(states)
         if solve is None:
-            found = self.iterated(matrix, right, level, linear_floats.preconditioner(matrix))
+            found = self.iterated(matrix, right, level, floats.preconditioner(matrix))
             self.blur = _KRYLOV_ERROR * np.abs(found[0]).max() if found else np.inf
             return found or (values, level)
         for _ in range(1 if self.group is None else 3):
@@ -190,10 +190,10 @@ class _Search:
         self, matrix: csr_array, right: Floats, level: Floats, guide: Solver | None = None
     ) -> tuple[Floats, Floats] | None:
         if self.group is None:
-            values = linear_floats.krylov(matrix, right, guide, patient=bool(guide))
+            values = floats.krylov(matrix, right, guide, patient=bool(guide))
             return None if values is None else (values, level)
         # One state's unknown stands for its group's level, which removes the tiny eigenvalue.
         anchor = leaders(self.group, right)[self.group]
         bordered = LinearOperator(matrix.shape, lambda x: matrix @ x + x[anchor], dtype=float)
-        values = linear_floats.krylov(bordered, right, guide, patient=bool(guide))
+        values = floats.krylov(bordered, right, guide, patient=bool(guide))
         return None if values is None else (values - values[anchor], level + values[anchor])

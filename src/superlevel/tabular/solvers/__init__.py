@@ -1,0 +1,1 @@
+"""Optimal values and policy values, with certificates, for models of any size."""
