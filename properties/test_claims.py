@@ -7,7 +7,7 @@ import pytest
 from superlevel.cli.findings import describe
 from superlevel.notation import Lemma
 from superlevel.runner import find
-from superlevel.runner.verifying import QUOTA, Task, run_task
+from superlevel.runner.verification import QUOTA, ClaimTask, run_task
 
 ENTRIES = find([])
 
@@ -24,7 +24,7 @@ def each(names):
 @pytest.fixture(scope="session")
 def run(pytestconfig):
     seed = pytestconfig.getoption("--claim-seed") or 0
-    return cache(lambda entry, dropped=None: run_task(Task(entry, dropped, seed, QUOTA)))
+    return cache(lambda entry, dropped=None: run_task(ClaimTask(entry, dropped, seed, QUOTA)))
 
 
 @pytest.mark.parametrize(("entry", "expected"), each(lambda claim: [claim.expects]))

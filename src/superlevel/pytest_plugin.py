@@ -39,8 +39,8 @@ def _run(collector: pytest.Collector, name: str, claim: Any) -> None:
 
     from superlevel.cli.findings import describe
     from superlevel.runner import Entry
-    from superlevel.runner.searching import fresh_seed
-    from superlevel.runner.verifying import run_task, tasks_for
+    from superlevel.runner.counterexample_search import fresh_seed
+    from superlevel.runner.verification import run_task, tasks_for
 
     option = collector.config.getoption
     entry = Entry(f"{collector.path.stem}/{name.replace('_', '-')}", name, value=claim)

@@ -12,7 +12,7 @@ from superlevel import Assumption, Claim, report
 from superlevel.files import OutputFolder
 from superlevel.report import sources
 from superlevel.report.pages import anchor
-from superlevel.runner import Run, find, verify
+from superlevel.runner import Verification, find, verify
 from support.places import ROOT
 from support.report_runs import MARKUP, by_hand, hostile, of_every_kind, read, words, write, written
 
@@ -160,7 +160,7 @@ def test_surprises_and_interruptions_come_first(tmp_path):
 
 
 def test_a_run_that_finished_nothing(tmp_path):
-    report.write(Run(1, 200, [], ["zeng2023/theorem-1"]), OutputFolder(tmp_path))
+    report.write(Verification(1, 200, [], ["zeng2023/theorem-1"]), OutputFolder(tmp_path))
     assert all("No claim was finished." in str(each) for each in read(tmp_path))
 
 

@@ -10,7 +10,7 @@ import pytest
 from superlevel import report
 from superlevel.errors import InputError
 from superlevel.files import OutputFolder
-from superlevel.runner import Run
+from superlevel.runner import Verification
 from support.report_runs import by_hand, read, words, write, written
 
 CLAIM = """
@@ -64,7 +64,7 @@ def test_a_claim_of_a_changed_file_is_marked_and_a_deleted_one_goes(tmp_path):
 
 
 def test_an_interruption_is_remembered_until_the_claim_is_finished(tmp_path):
-    report.write(Run(1, 200, [own("a")], ["b"]), OutputFolder(tmp_path))
+    report.write(Verification(1, 200, [own("a")], ["b"]), OutputFolder(tmp_path))
     write(tmp_path, [own("a")])
     assert read(tmp_path)[2]["unfinished"] == ["b"]
     write(tmp_path, [own("b")])

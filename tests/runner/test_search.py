@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import superlevel
 from superlevel import claim, gain, strategies
-from superlevel.runner import examining
+from superlevel.runner.checks import examiner
 from superlevel.tabular import ergodicity
 
 GENEROUS = 120  # these searches end as soon as they have found and shrunk their case
@@ -107,7 +107,7 @@ def test_a_true_conjecture_is_not_refuted():
 
 
 def test_a_check_that_hangs_is_cut_off_with_its_case(monkeypatch):
-    monkeypatch.setattr(examining, "_GRACE", 0.1)
+    monkeypatch.setattr(examiner, "_GRACE", 0.1)
     result = superlevel.search(claim(strategies.mdps())(lambda *_: time.sleep(999)), seconds=1)
     assert result.verdict == "error"
     assert "still running" in result.reason

@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 from superlevel import MDP, Assumption, Claim, Verdict, report
 from superlevel.claims.proof_lines import ProofLine
 from superlevel.files import OutputFolder
-from superlevel.runner import Counterexample, Entry, Result, Run, verify
-from superlevel.runner.codec import encode
-from superlevel.runner.results import Failure, Tightest
+from superlevel.runner import Counterexample, Entry, Result, Verification, verify
+from superlevel.runner.cases.codec import encode
+from superlevel.runner.cases.display import Failure, Tightest
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
 MARKUP = "<script>window.ran=1</script> <img src=x> *bold* | [a](javascript:go()) ``` \x1b[31m"
@@ -92,7 +92,7 @@ def of_every_kind():
 
 
 def write(root, results, seed=1):
-    report.write(Run(seed, 200, list(results)), OutputFolder(root))
+    report.write(Verification(seed, 200, list(results)), OutputFolder(root))
 
 
 def read(root):

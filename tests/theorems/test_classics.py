@@ -8,7 +8,7 @@ from superlevel.notation import *
 from superlevel.prover.outcome import prove
 from superlevel.runner import find
 from superlevel.runner.catalogue import find_by_words
-from superlevel.runner.verifying import QUOTA, Task, run_task
+from superlevel.runner.verification import QUOTA, ClaimTask, run_task
 from support.places import ROOT
 
 TIGHTNESS = runpy.run_path(str(ROOT / "benchmarks" / "tightness.py"))
@@ -36,7 +36,7 @@ def test_every_bound_has_a_lower_end_unless_it_can_be_negative():
 
 @pytest.mark.parametrize("entry", BELIEFS, ids=lambda entry: entry.id)
 def test_the_search_refutes_a_belief_by_itself(entry):
-    result = run_task(Task(entry, None, 1, QUOTA))
+    result = run_task(ClaimTask(entry, None, 1, QUOTA))
     assert (result.verdict, result.counterexample.origin) == ("refuted", "found")
 
 

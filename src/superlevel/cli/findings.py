@@ -13,8 +13,9 @@ from superlevel.claims.proof_lines import as_text
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
 from superlevel.cli.output import plain, print_table, say
 from superlevel.notation import Lemma
-from superlevel.runner import Counterexample, Entry, Result, Run, saving
-from superlevel.runner.results import Failure
+from superlevel.runner import Counterexample, Entry, Result, Verification
+from superlevel.runner.cases.display import Failure
+from superlevel.runner.saved import files
 
 T = TypeVar("T")
 
@@ -133,7 +134,7 @@ def _print_claims(results: list[Result]) -> None:
     )
 
 
-def print_summary(run: Run) -> None:
+def print_summary(run: Verification) -> None:
     for number, (heading, group) in enumerate(by_author(run.claims, lambda r: r.entry)):
         if heading:
             say("\n" * bool(number) + heading)
@@ -230,9 +231,7 @@ def _finding(result: Result, found: Counterexample) -> Iterator[str]:
     if found.path:
         own_file = [str(result.entry.file)] if result.entry.file else []
         yield f"Replay:  superlevel replay {shlex.join([str(found.path), *own_file])}"
-        for label, path in zip(
-            ("pytest: ", "LaTeX:  "), saving.companions(found.path), strict=True
-        ):
+        for label, path in zip(("pytest: ", "LaTeX:  "), files.companions(found.path), strict=True):
             if path.is_file():
                 yield f"{label} {path}"
     elif found.encoded is None:

@@ -12,8 +12,10 @@ from superlevel.exact.numbers import text
 from superlevel.notation import Lemma
 from superlevel.report.instances import Shape, instance, is_small
 from superlevel.report.pages import anchor
-from superlevel.runner import Counterexample, Entry, Result, Run, codec, replay, saving
-from superlevel.runner.display import as_text
+from superlevel.runner import Counterexample, Entry, Result, Verification, replay
+from superlevel.runner.cases import codec
+from superlevel.runner.cases.display import as_text
+from superlevel.runner.saved import files
 
 Document = dict[str, Any]
 
@@ -24,7 +26,7 @@ MAX_GIVEN = 6  # cases that are shown of one claim
 class Describer:
     """Turns the results of a run into documents, and collects their drawings by name."""
 
-    run: Run
+    run: Verification
     root: Path
     pictures: dict[str, str] = field(default_factory=dict)
 
@@ -139,7 +141,7 @@ def _witnesses(result: Result) -> Iterator[tuple[Counterexample, Any]]:
     for case in _given(result) if found.origin == "given" and result.as_expected else ():
         if (encoded := codec.encode(case)) == found.encoded:
             continue
-        saved = {"format": saving.FORMAT, "claim": result.id, "dropped": result.dropped}
+        saved = {"format": files.FORMAT, "claim": result.id, "dropped": result.dropped}
         saved |= {"seed": result.seed, "origin": "given", "case": encoded}
         try:
             other = replay(saved, result.entry)
@@ -163,7 +165,7 @@ def file_of(entry: Entry) -> Document | None:
     return {"name": file.as_posix(), "variable": entry.variable, "sha256": entry.digest}
 
 
-def _command(result: Result, run: Run) -> str | None:
+def _command(result: Result, run: Verification) -> str | None:
     """None for a claim that was passed as a value."""
     if result.entry.value is not None:
         return None

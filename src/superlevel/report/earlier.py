@@ -8,7 +8,7 @@ from importlib.metadata import version
 from superlevel.errors import InputError
 from superlevel.files import OutputFolder
 from superlevel.report.document import Document, file_of
-from superlevel.runner import Run, catalogue
+from superlevel.runner import Verification, catalogue
 
 VERSION = version("superlevel")
 
@@ -24,7 +24,7 @@ class Earlier:
     pictures: dict[str, str] = field(default_factory=dict)
 
 
-def read(run: Run, folder: OutputFolder) -> Earlier:
+def read(run: Verification, folder: OutputFolder) -> Earlier:
     """Another version's results are not kept, as its verdicts and labels may mean other things."""
     report = json.loads(_unedited(folder, "report.json") or "{}")
     if report.get("version") != VERSION:
@@ -43,7 +43,7 @@ def read(run: Run, folder: OutputFolder) -> Earlier:
     return kept
 
 
-def _surviving(claims: list[Document], run: Run) -> Iterator[Document]:
+def _surviving(claims: list[Document], run: Verification) -> Iterator[Document]:
     """Claims that still exist, as far as this run can tell."""
     shipped = {entry.id for entry in catalogue.shipped()}
     entries = (result.entry for result in run.claims)

@@ -17,8 +17,8 @@ from superlevel.neural import Network
 from superlevel.refuter.showing import ShownCase
 from superlevel.report import diagrams, network_diagrams
 from superlevel.report.pages import counted, render
-from superlevel.runner.codec import contents
-from superlevel.runner.display import as_text, cell
+from superlevel.runner.cases.codec import contents
+from superlevel.runner.cases.display import as_text, cell
 from superlevel.tabular import MDP
 
 MAX_PARTS, MAX_ENTRIES = 40, 1500  # beyond these, a counterexample is shown as text

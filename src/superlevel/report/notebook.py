@@ -9,8 +9,7 @@ from superlevel.notation import Lemma
 from superlevel.refuter.showing import ShownCase
 from superlevel.report.markup import block_html, link_html, mathml, prose, text_html
 from superlevel.runner import Counterexample, Result, Tightened
-from superlevel.runner.display import cell
-from superlevel.runner.results import Failure
+from superlevel.runner.cases.display import Failure, cell
 
 # These classes keep MathJax from reading dollar signs in users' text as formulas.
 _FRAME = Markup('<div class="tex2jax_ignore mathjax_ignore">{}</div>')

@@ -10,7 +10,7 @@ from superlevel.report import earlier, findings, sources
 from superlevel.report.document import Describer, Document
 from superlevel.report.figures import drawings
 from superlevel.report.pages import render
-from superlevel.runner import Run
+from superlevel.runner import Verification
 
 FORMAT = 1
 
@@ -18,7 +18,7 @@ FORMAT = 1
 FILES = ("report.json", "report.md", "index.html", "appendix.tex")
 
 
-def write(run: Run, folder: OutputFolder) -> None:
+def write(run: Verification, folder: OutputFolder) -> None:
     """`folder` is the one that received the run's certificates, to which the report links.
 
     Results that the folder's report already holds are kept, unless this run replaces them.
@@ -61,7 +61,7 @@ def _pages(report: Document, pictures: dict[str, str]) -> dict[str, str]:
 
 
 def _report(
-    run: Run, fresh: list[Document], figures: list[Document], kept: earlier.Earlier
+    run: Verification, fresh: list[Document], figures: list[Document], kept: earlier.Earlier
 ) -> Document:
     by_id = {claim["id"]: claim for claim in (*kept.claims, *fresh)}
     claims = [by_id[name] for name in dict.fromkeys([*kept.order, *by_id]) if name in by_id]

@@ -11,6 +11,8 @@ from superlevel.claims.evidence import StatisticalTest
 from superlevel.claims.proof_lines import ProofLine
 from superlevel.errors import InputError
 from superlevel.exact.numbers import decimal
+from superlevel.runner.cases.codec import decode
+from superlevel.runner.cases.display import Failure, Tightest
 from superlevel.runner.catalogue import Entry
 
 SEARCH_SECONDS = 5.0  # of work, for each of a user's claims under `verify`
@@ -27,32 +29,6 @@ class Issued:
     statement: str
     json: str = field(repr=False)
     path: Path | None = None
-
-
-@dataclass(frozen=True)
-class Failure:
-    """The comparison that failed, with its sides as text for people and as LaTeX.
-
-    `typeset` is a lemma's description, with its formula between dollar signs.
-    """
-
-    description: str
-    left: str | None = None
-    relation: str | None = None
-    right: str | None = None
-    latex: str | None = None
-    sides: tuple[str, str] | None = None
-    typeset: str | None = None
-
-
-@dataclass(frozen=True)
-class Tightest:
-    """The case on which an inequality that held came nearest to failing."""
-
-    comparison: Failure
-    ratio: str | None  # the smaller side over the larger, where that has a meaning
-    text: str
-    latex: str
 
 
 @dataclass
@@ -133,8 +109,6 @@ class Result:
     @property
     def case(self) -> Any:
         """The counterexample as the check receives it; None if there is none that can be saved."""
-        from superlevel.runner.codec import decode
-
         found = self.counterexample
         return decode(found.encoded, self.entry) if found and found.encoded else None
 
@@ -143,7 +117,7 @@ class Result:
 
 
 @dataclass
-class Run:
+class Verification:
     """What `verify` did. `unfinished` lists the claims that an interruption left out."""
 
     seed: int

@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 from superlevel.strategies.scales import FINE, Scale
 
 T = TypeVar("T")
-Axis = tuple[str, int]
+Dimension = tuple[str, int]
 Key = tuple[str, int]  # a name, and how often it was asked for before
 Levels = NDArray[np.int64]
 
@@ -97,8 +97,8 @@ class Session:
         self,
         name: str,
         options: Sequence[Any],
-        axes: tuple[Axis, ...],
-        drawn: Callable[[Sequence[Any], tuple[Axis, ...]], Levels],
+        axes: tuple[Dimension, ...],
+        drawn: Callable[[Sequence[Any], tuple[Dimension, ...]], Levels],
     ) -> Levels:
         key, shape = self._key(name), tuple([length for _, length in axes])
         count, scale = math.prod(shape), options if isinstance(options, Scale) else None
@@ -173,7 +173,7 @@ class Choices:
         value: T = _lookup(options)(int(self._levels(name, options, ())))
         return value
 
-    def table(self, name: str, options: Sequence[Any], *axes: Axis) -> list[Any]:
+    def table(self, name: str, options: Sequence[Any], *axes: Dimension) -> list[Any]:
         """Nested lists of options, for axes such as `("state", 3), ("action", 2)`."""
         levels = self._levels(name, options, axes)
         nested = list(map(_lookup(options), levels.ravel().tolist()))
@@ -182,14 +182,14 @@ class Choices:
             nested = [nested[i * width : (i + 1) * width] for i in range(count)]
         return nested
 
-    def _levels(self, name: str, options: Sequence[Any], axes: tuple[Axis, ...]) -> Levels:
+    def _levels(self, name: str, options: Sequence[Any], axes: tuple[Dimension, ...]) -> Levels:
         if not 0 < len(options) <= FINE:
             raise InvalidArgument(f"'{name}' needs from 1 to 256 options, not {len(options)}")
         if self._session is None:
             return self._drawn_levels(options, axes)
         return self._session.levels(name, options, axes, self._drawn_levels)
 
-    def _drawn_levels(self, options: Sequence[Any], axes: tuple[Axis, ...]) -> Levels:
+    def _drawn_levels(self, options: Sequence[Any], axes: tuple[Dimension, ...]) -> Levels:
         """Cut from the largest shape, so that when Hypothesis lowers a size the rest stays put."""
         shape = tuple([length for _, length in axes])
         largest = tuple([max(self._highs.get(axis, 0), length) for axis, length in axes])

@@ -151,7 +151,7 @@ def _communicating(choices: Choices, weights: Weights) -> None:
 
 
 @dataclass(frozen=True)
-class Kind:
+class KernelClass:
     plant: Callable[[Choices, Weights], object]
     least_states: int = 1
     least_actions: int = 1
@@ -159,16 +159,16 @@ class Kind:
 
 
 KINDS = {
-    "ergodic": Kind(_ergodic),
-    "irreducible": Kind(_irreducible),
-    "periodic": Kind(_periodic, least_states=2),
-    "unichain": Kind(_unichain, least_states=2),
-    "multichain": Kind(_multichain, least_states=2, has_initial=True),
-    "sparse": Kind(_sparse),
-    "slow": Kind(_slow),
-    "tied": Kind(_ergodic, least_actions=2),
-    "nearly-tied": Kind(_ergodic, least_actions=2),
-    "deterministic": Kind(_deterministic, has_initial=True),
-    "communicating": Kind(_communicating, has_initial=True),
-    "any": Kind(_any, has_initial=True),
+    "ergodic": KernelClass(_ergodic),
+    "irreducible": KernelClass(_irreducible),
+    "periodic": KernelClass(_periodic, least_states=2),
+    "unichain": KernelClass(_unichain, least_states=2),
+    "multichain": KernelClass(_multichain, least_states=2, has_initial=True),
+    "sparse": KernelClass(_sparse),
+    "slow": KernelClass(_slow),
+    "tied": KernelClass(_ergodic, least_actions=2),
+    "nearly-tied": KernelClass(_ergodic, least_actions=2),
+    "deterministic": KernelClass(_deterministic, has_initial=True),
+    "communicating": KernelClass(_communicating, has_initial=True),
+    "any": KernelClass(_any, has_initial=True),
 }

@@ -10,7 +10,7 @@ from hypothesis.strategies import SearchStrategy
 
 from superlevel.exact.numbers import Number, Table, rational
 from superlevel.strategies.choices import Choices, generator
-from superlevel.strategies.scales import Discounts, Interval, PositiveWeights, Weights
+from superlevel.strategies.scales import Discounts, PositiveWeights, Rationals, Weights
 
 # Probabilities are weights over their sum. The last few make rows that mix slowly.
 WEIGHTS = Weights((0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 19, 49, 99, 999, 10**6))
@@ -31,13 +31,13 @@ _share = lru_cache(4096)(Fraction)  # the same few come up all the time, and are
 
 
 @lru_cache
-def between(low: Number, high: Number) -> Interval:
+def between(low: Number, high: Number) -> Rationals:
     """Any number from low to high. The plainest are 0 if it lies there, and the ends."""
     start, end = rational(low, "low"), rational(high, "high")
     if start > end:
         raise InvalidArgument(f"no number lies from {low} up to {high}")
     integers = [Fraction(n) for n in (0, 1, -1, 2, -2, 3, -3) if start <= n <= end]
-    return Interval(dict.fromkeys(integers + [start + (end - start) * share for share in _SHARES]))
+    return Rationals(dict.fromkeys(integers + [start + (end - start) * share for share in _SHARES]))
 
 
 def normalised(weights: Sequence[int]) -> tuple[Fraction, ...]:

@@ -10,7 +10,7 @@ from hypothesis.strategies import SearchStrategy
 
 from superlevel.exact.numbers import Table, dot
 from superlevel.robust import Ball, Box, Inequalities, Inequality, RewardSet, Vertices
-from superlevel.strategies.choices import Axis, Choices, generator
+from superlevel.strategies.choices import Choices, Dimension, generator
 from superlevel.strategies.numbers import between
 from superlevel.tabular.model import MDP
 
@@ -20,7 +20,7 @@ _RADII = (*_UNIT[1:], Fraction(0), Fraction(3))
 
 
 def _tables(
-    choices: Choices, mdp: MDP, name: str, options: Sequence[Fraction], axis: Axis
+    choices: Choices, mdp: MDP, name: str, options: Sequence[Fraction], axis: Dimension
 ) -> tuple[Table, ...]:
     drawn = choices.table(name, options, axis, ("state", mdp.states), ("action", mdp.actions))
     return tuple(mdp.nest(table[s][a] for s, a in mdp.pairs) for table in drawn)

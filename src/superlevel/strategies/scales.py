@@ -62,7 +62,7 @@ def _share(level: int) -> Fraction:
     return Fraction(*reversed(divmod(level - FINE, _BASE)))
 
 
-class Interval(Scale):
+class Rationals(Scale):
     """Fractions from the least of the plain values to the greatest."""
 
     @cached_property
@@ -100,7 +100,7 @@ class Interval(Scale):
         return list(filter(self.has, levels))
 
 
-class Discounts(Interval):
+class Discounts(Rationals):
     """Positions crowd towards both ends, where a bound's terms change fastest."""
 
     _EDGE = Fraction(1, 10**4)

@@ -7,7 +7,7 @@ from hypothesis.errors import InvalidArgument
 from hypothesis.strategies import SearchStrategy
 
 from superlevel.exact.numbers import Number, Table, rational
-from superlevel.strategies.choices import Axis, Choices, generator
+from superlevel.strategies.choices import Choices, Dimension, generator
 from superlevel.strategies.kernels import KINDS
 from superlevel.strategies.numbers import POSITIVE_WEIGHTS, WEIGHTS, between, normalised
 from superlevel.tabular.model import MDP
@@ -82,7 +82,9 @@ def _bounds(
     return max(low, least), high
 
 
-def _withdraw_actions(choices: Choices, weights: list[Any], state: Axis, action: Axis) -> None:
+def _withdraw_actions(
+    choices: Choices, weights: list[Any], state: Dimension, action: Dimension
+) -> None:
     """Action 0 stays, since the planted structure may rest on it."""
     withdrawn = choices.table("unavailable", (False, True), state, action)
     for rows, flags in zip(weights, withdrawn, strict=True):

@@ -10,20 +10,20 @@ from dataclasses import dataclass
 from hypothesis.strategies import SearchStrategy
 
 from superlevel.claims import Verdict
-from superlevel.runner import edits
-from superlevel.runner.codec import fingerprint
-from superlevel.runner.counting import Count
-from superlevel.runner.drawing import NOISE_BYTES, Drawn, Steering, Stop
-from superlevel.runner.examining import Examiner, Outcome
+from superlevel.runner.cases.codec import fingerprint
+from superlevel.runner.cases.sources import NOISE_BYTES, Drawn, Enough, Steering
+from superlevel.runner.checks.examiner import CaseOutcome, Examiner
+from superlevel.runner.checks.tally import Count
+from superlevel.runner.tapes import edits
 from superlevel.strategies.choices import Session, Tape
 
 _REMEMBERED = 5000  # outcomes kept, since small cases come up again and again
 
 
 @dataclass(frozen=True)
-class Trial:
+class Attempt:
     drawn: Drawn
-    outcome: Outcome
+    outcome: CaseOutcome
 
     @property
     def size(self) -> tuple[object, ...]:
@@ -32,7 +32,7 @@ class Trial:
 
 
 class Explorer:
-    """Tries tapes on a claim, and counts them. Raises Stop at the deadline or past `allowance`."""
+    """Tries tapes on a claim, and counts them. Raises Enough when time or tries run out."""
 
     def __init__(
         self, examiner: Examiner, strategy: SearchStrategy[object], seed: int, deadline: float
@@ -43,18 +43,18 @@ class Explorer:
         self.allowance = self.cpu_deadline = math.inf
         self.uses_noise = False
         self.steering = Steering(strategy)
-        self._known: dict[int, Outcome | None] = {}
+        self._known: dict[int, CaseOutcome | None] = {}
 
     def draw(self, session: Session, noise: bytes) -> Drawn | None:
         self.allowance -= 1
         late = time.time() > self.deadline or time.process_time() > self.cpu_deadline
         if self.allowance < 0 or late:
-            raise Stop
+            raise Enough
         drawn = self.steering.draw(session, noise)
         self.uses_noise = self.uses_noise or drawn is None or bool(drawn.noise)
         return drawn
 
-    def judge(self, drawn: Drawn | None) -> Trial | None:
+    def judge(self, drawn: Drawn | None) -> Attempt | None:
         if drawn is None:
             return None
         if len(self._known) > _REMEMBERED:
@@ -67,7 +67,7 @@ class Explorer:
             known = self._known[key] = self.examiner.examine(drawn.case, deadline=self.deadline)
             if known:
                 self.count.add(known, key, drawn)
-        return Trial(drawn, known) if known else None
+        return Attempt(drawn, known) if known else None
 
     def redraw(self, tape: Tape, noise: bytes | None, improvise: bool = False) -> Drawn | None:
         """What the tape leaves open is the plainest option, or else random."""
@@ -75,10 +75,10 @@ class Explorer:
 
     def attempt(
         self, tape: Tape, noise: bytes | None = b"", improvise: bool = False
-    ) -> Trial | None:
+    ) -> Attempt | None:
         return self.judge(self.redraw(tape, noise, improvise))
 
-    def smallest_cases(self, per_shape: int) -> Iterator[Trial | None]:
+    def smallest_cases(self, per_shape: int) -> Iterator[Attempt | None]:
         """Shape by shape, every case whose entries are all among the plainest few."""
         queue, visited = deque([Tape()]), set()
         while queue:
@@ -93,7 +93,7 @@ class Explorer:
 
     def random_case(
         self, spread: int, script: Tape | None = None, rich: bool = False
-    ) -> Trial | None:
+    ) -> Attempt | None:
         session = Session(script or Tape(), self.chance, spread, rich)
         return self.judge(self.draw(session, self._random_noise()))
 

@@ -12,18 +12,11 @@ from superlevel.claims import Evidence, Verdict
 from superlevel.errors import InputError, Rejected
 from superlevel.files import OutputFolder
 from superlevel.notation import Lemma
-from superlevel.runner import saving
+from superlevel.runner.cases.codec import fingerprint
 from superlevel.runner.catalogue import Entry, Target, find
-from superlevel.runner.codec import fingerprint
-from superlevel.runner.counting import Count, Notebook
-from superlevel.runner.examining import Examiner, Outcome
-from superlevel.runner.exploring import Explorer
-from superlevel.runner.guarding import Stuck
-from superlevel.runner.lemmas import verify_lemma
-from superlevel.runner.recalling import Recalled, Saved, saved_for, still_failing
-from superlevel.runner.results import SEARCH_SECONDS, Result, Run, Unsaved
-from superlevel.runner.sampling import Sampler
-from superlevel.runner.searching import (
+from superlevel.runner.checks.examiner import CaseOutcome, Examiner
+from superlevel.runner.checks.tally import Count, Notebook
+from superlevel.runner.counterexample_search import (
     SHRINKING_SECONDS,
     SMALL_QUOTA,
     fresh_seed,
@@ -32,7 +25,14 @@ from superlevel.runner.searching import (
     hunt_by_work,
     shrunk,
 )
-from superlevel.runner.shrinking import simplify_tightest
+from superlevel.runner.guards import Stuck
+from superlevel.runner.lemmas.verdicts import verify_lemma
+from superlevel.runner.results import SEARCH_SECONDS, Result, Unsaved, Verification
+from superlevel.runner.saved import files
+from superlevel.runner.saved.earlier import Recalled, Saved, saved_for, still_failing
+from superlevel.runner.tapes.attempts import Explorer
+from superlevel.runner.tapes.hypothesis_run import Sampler
+from superlevel.runner.tapes.shrinking import simplify_tightest
 
 QUOTA = 200
 _DRAWS_PER_CASE, _SPARE_DRAWS = 20, 1500
@@ -40,7 +40,7 @@ _SEARCHING_SECONDS = 10  # for the verdict that a dropped assumption expects
 
 
 @dataclass(frozen=True)
-class Task:
+class ClaimTask:
     """`search` is in seconds of work. `saved` travels along, as a cluster need not share a disk."""
 
     entry: Entry
@@ -51,8 +51,8 @@ class Task:
     saved: tuple[Saved, ...] = ()
 
 
-class _Verification:
-    def __init__(self, examiner: Examiner, task: Task) -> None:
+class _CheckRun:
+    def __init__(self, examiner: Examiner, task: ClaimTask) -> None:
         self.examiner, self.task = examiner, task
         self.quota = min(task.quota, SMALL_QUOTA) if task.dropped else task.quota
         self.count, self.notebook = Count(), Notebook()
@@ -129,7 +129,7 @@ class _Verification:
         worst = max(findings, key=lambda outcome: outcome.verdict.rank)
         if worst.verdict == expected and (odd := [o for o in outcomes if o.verdict != expected]):
             reason = f"a case given as a witness comes out {odd[0].verdict}, not {expected}"
-            worst = Outcome(odd[0].case, Verdict.ERROR, Evidence(), reason)
+            worst = CaseOutcome(odd[0].case, Verdict.ERROR, Evidence(), reason)
         result = self.examiner.finding(worst, "given")
         for other in findings:
             if other is not worst and other.fails_like(worst):
@@ -163,12 +163,12 @@ class _Verification:
             self._try_mutants(outcome)
         return result
 
-    def _on_case(self, outcome: Outcome) -> bool:
+    def _on_case(self, outcome: CaseOutcome) -> bool:
         self.notebook.add(outcome)
         self._try_mutants(outcome)
         return len(self.count.nontrivial) >= self.quota and all(self.caught.values())
 
-    def _try_mutants(self, real: Outcome) -> None:
+    def _try_mutants(self, real: CaseOutcome) -> None:
         """Caught means another verdict than the real check's, or a certificate refused."""
         unsure = (Verdict.ERROR, Verdict.INCONCLUSIVE)
         for name, caught in self.caught.items():
@@ -181,7 +181,7 @@ class _Verification:
                 )
 
 
-def run_task(task: Task) -> Result:
+def run_task(task: ClaimTask) -> Result:
     examiner = Examiner(task.entry, task.dropped, task.seed)
     if isinstance(examiner.claim, Lemma):
         quota = min(task.quota, SMALL_QUOTA) if task.dropped else task.quota
@@ -189,10 +189,10 @@ def run_task(task: Task) -> Result:
             examiner, quota, SEARCH_SECONDS if task.entry.module else task.search, task.saved
         )
     if task.dropped is None:
-        return _Verification(examiner, task).run()
-    if (saved := saving.shipped_case(task.entry, task.dropped)) is not None:
-        return saving.replay(saved)
-    result = _Verification(examiner, task).run()
+        return _CheckRun(examiner, task).run()
+    if (saved := files.shipped_case(task.entry, task.dropped)) is not None:
+        return files.replay(saved)
+    result = _CheckRun(examiner, task).run()
     if (
         examiner.strategy is not None
         and result.expects
@@ -202,12 +202,14 @@ def run_task(task: Task) -> Result:
     return result
 
 
-def _lost(task: Task) -> Result:
+def _lost(task: ClaimTask) -> Result:
     reason = "the process that ran the check died, twice"
     return Result(task.entry, task.dropped, task.seed, Verdict.ERROR, reason)
 
 
-def tasks_for(entry: Entry, seed: int, quota: int, search: float, out: Path | None) -> list[Task]:
+def tasks_for(
+    entry: Entry, seed: int, quota: int, search: float, out: Path | None
+) -> list[ClaimTask]:
     """The claim as stated, then without each assumption. Only a user's claims are searched."""
     if quota < 1:
         raise InputError("the number of cases must be at least 1")
@@ -215,7 +217,7 @@ def tasks_for(entry: Entry, seed: int, quota: int, search: float, out: Path | No
         raise InputError("the time for a search must be a number of seconds, or 0 for none")
     seconds = 0 if entry.module else search
     return [
-        Task(entry, name, seed, quota, seconds, saved_for(entry, name, out) if out else ())
+        ClaimTask(entry, name, seed, quota, seconds, saved_for(entry, name, out) if out else ())
         for name in (None, *(assumption.name for assumption in entry.claim.assumes))
     ]
 
@@ -229,7 +231,7 @@ def verify(
     scheduler: str | None = None,
     out: str | Path | None = None,
     progress: Callable[[int, int, str], None] = lambda *_: None,
-) -> Run:
+) -> Verification:
     """Run claims, by default all the shipped ones, and write certificates under `out` if given.
 
     A target is an id or its prefix, "FILE.py", "FILE.py::NAME", or a Claim, which runs in this
@@ -256,7 +258,7 @@ def verify(
                 results[task.entry.id, task.dropped] = result
                 try:
                     if folder:
-                        saving.write(result, folder, keep_apart=not result.as_expected)
+                        files.write(result, folder, keep_apart=not result.as_expected)
                 except InputError as error:
                     unsaved = unsaved or error
                 progress(len(results), len(tasks), task.entry.id)
@@ -264,7 +266,7 @@ def verify(
                     break
     except KeyboardInterrupt:
         pass
-    run = Run(seed, cases, [], search=search)
+    run = Verification(seed, cases, [], search=search)
     for claim_id, assumptions in names.items():
         dropped = [results[key] for name in assumptions if (key := (claim_id, name)) in results]
         if stated := results.get((claim_id, None)):

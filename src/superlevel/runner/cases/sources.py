@@ -12,8 +12,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument, Unsatisfiable, UnsatisfiedAssumption
 
-from superlevel.runner.guarding import SETTINGS, Stuck, protected, within
-from superlevel.runner.internals import constants_only_from, opened
+from superlevel.runner.cases.internals import constants_only_from, opened
+from superlevel.runner.guards import SETTINGS, Stuck, protected, within
 from superlevel.strategies.choices import SESSION, Choices, Session, Tape
 
 NOISE_BYTES = 4096
@@ -21,7 +21,7 @@ _TIMEOUT = 60
 _REMEMBERED = 1000
 
 
-class Stop(BaseException):
+class Enough(BaseException):
     """Ends a run from inside. Hypothesis would take an ordinary exception for a failure."""
 
 
@@ -69,7 +69,7 @@ def sample(
     visit: Callable[[Drawn], bool],
     file: Path | None,
 ) -> None:
-    """Visit up to `limit` cases from the seed `number`, or until `visit` raises Stop.
+    """Visit up to `limit` cases from the seed `number`, or until `visit` raises Enough.
 
     Once `visit` returns True, Hypothesis shrinks towards cases for which it does. It takes hints
     from the constants in the claim's `file`.
@@ -86,7 +86,7 @@ def sample(
         if visit(drawn):
             raise _Shrink
 
-    with suppress(Stop, _Shrink, Unsatisfiable), constants_only_from(file):
+    with suppress(Enough, _Shrink, Unsatisfiable), constants_only_from(file):
         run()
 
 

@@ -18,9 +18,9 @@ from superlevel.claims.sides import BadComparison
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS
 from superlevel.errors import InputError, Rejected, explain, place_of
 from superlevel.notation import Lemma
-from superlevel.runner import codec, display
+from superlevel.runner.cases import codec, display
 from superlevel.runner.catalogue import Entry
-from superlevel.runner.guarding import Stuck, allow_assume, inside_hypothesis, protected, within
+from superlevel.runner.guards import Stuck, allow_assume, inside_hypothesis, protected, within
 from superlevel.runner.results import Counterexample, Issued, Origin, Result
 
 _TIMEOUT, _SHIPPED_TIMEOUT = 30.0, 1800.0  # some shipped checks are long simulations
@@ -29,7 +29,7 @@ _PRECISIONS = (256, 2048)  # bits, for the further runs of a check whose balls o
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     """`cause` is the type of the exception behind an error."""
 
     case: Any
@@ -44,7 +44,7 @@ class Outcome:
         overlapping = self.evidence.overlapping
         return bool(self.evidence.why_undecided) or not all(c.is_near_equality for c in overlapping)
 
-    def fails_like(self, other: "Outcome") -> bool:
+    def fails_like(self, other: "CaseOutcome") -> bool:
         """Shrinking keeps to this, or it would slide to a weaker kind of failure."""
         return (self.verdict, self.cause) == (other.verdict, other.cause)
 
@@ -70,7 +70,7 @@ class Examiner:
 
     def examine(
         self, case: Any, mutant: Check | None = None, deadline: float = math.inf
-    ) -> Outcome | None:
+    ) -> CaseOutcome | None:
         """None if the case does not count, since it keeps the dropped assumption or is skipped."""
         seconds = min(self.timeout, max(deadline - time.time(), 0) + _GRACE)
         try:
@@ -78,9 +78,11 @@ class Examiner:
         except Stuck as stuck:
             reason = f"the check was still running on this case after {seconds:.3g} s"
             hint = "; the claim's `timeout` can allow more" if seconds == self.timeout else ""
-            return Outcome(case, Verdict.ERROR, Evidence(), reason + place_of(stuck) + hint, Stuck)
+            return CaseOutcome(
+                case, Verdict.ERROR, Evidence(), reason + place_of(stuck) + hint, Stuck
+            )
 
-    def _decided(self, case: Any, mutant: Check | None) -> Outcome | None:
+    def _decided(self, case: Any, mutant: Check | None) -> CaseOutcome | None:
         outcome = self._run(case, mutant)
         if outcome and outcome.cause is InvalidArgument and not self._needs_hypothesis:
             self._needs_hypothesis = True
@@ -91,7 +93,7 @@ class Examiner:
                     outcome = self._run(case, mutant)
         return outcome
 
-    def _run(self, case: Any, mutant: Check | None) -> Outcome | None:
+    def _run(self, case: Any, mutant: Check | None) -> CaseOutcome | None:
         evidence = Evidence(self.own_seed)
         check = mutant or (self._broken and self._broken.check) or self.claim.check
         try:
@@ -100,24 +102,24 @@ class Examiner:
                     return None
                 if broken := [kept.name for kept in self._kept if not kept.holds(protected(case))]:
                     reason = f"the case breaks the assumption '{broken[0]}', which is not dropped"
-                    return Outcome(case, Verdict.ERROR, evidence, reason)
+                    return CaseOutcome(case, Verdict.ERROR, evidence, reason)
             call: Callable[[], Any] = partial(check, protected(case), evidence)
             returned = inside_hypothesis(call) if self._needs_hypothesis else call()
             said_no = isinstance(returned, bool | np.bool_) and not returned
             if said_no and evidence.verdict is Verdict.HELD and evidence.is_nontrivial:
                 raise BadComparison("the check returned False; pass that to evidence.conclude")
-            return Outcome(case, evidence.verdict, evidence, _reason(evidence))
+            return CaseOutcome(case, evidence.verdict, evidence, _reason(evidence))
         except UnsatisfiedAssumption:
             if evidence.failure is None:  # what failed before the `assume` still counts
                 return None
-            return Outcome(case, evidence.verdict, evidence, _reason(evidence))
+            return CaseOutcome(case, evidence.verdict, evidence, _reason(evidence))
         except (BadComparison, Rejected) as error:
-            return Outcome(case, Verdict.ERROR, evidence, str(error), type(error))
+            return CaseOutcome(case, Verdict.ERROR, evidence, str(error), type(error))
         except (Exception, SystemExit) as error:
             reason = f"the check raised {explain(error)}"
-            return Outcome(case, Verdict.ERROR, evidence, reason, type(error))
+            return CaseOutcome(case, Verdict.ERROR, evidence, reason, type(error))
 
-    def examine_symbolic(self) -> Outcome | None:
+    def examine_symbolic(self) -> CaseOutcome | None:
         symbolic = None if self.dropped else self.claim.symbolic
         if symbolic is None:
             return None
@@ -129,7 +131,7 @@ class Examiner:
     def result(self, verdict: Verdict, reason: str = "") -> Result:
         return Result(self.entry, self.dropped, self.seed, verdict, reason)
 
-    def finding(self, outcome: Outcome, origin: Origin) -> Result:
+    def finding(self, outcome: CaseOutcome, origin: Origin) -> Result:
         """A result that rests on this one case."""
         evidence = outcome.evidence
         result = self.result(outcome.verdict, outcome.reason)
@@ -145,7 +147,7 @@ class Examiner:
             result.counterexample = self._counterexample(outcome, origin)
         return result
 
-    def _counterexample(self, outcome: Outcome, origin: Origin) -> Counterexample:
+    def _counterexample(self, outcome: CaseOutcome, origin: Origin) -> Counterexample:
         case = outcome.case
         try:
             encoded = codec.encode(case)

@@ -14,7 +14,7 @@ from superlevel.refuter.hunting import Hunt
 from superlevel.refuter.judging import Finding, Judge
 from superlevel.refuter.rounds import SECOND
 from superlevel.refuter.thresholds import Bound, Thresholds, simplest_between
-from superlevel.runner.examining import Examiner, issued
+from superlevel.runner.checks.examiner import Examiner, issued
 from superlevel.runner.results import Result, Tightened
 from superlevel.statement import Statement
 from superlevel.statement.typesetting import Typesetter
@@ -142,3 +142,25 @@ class Bracketing:
                 proved = self.candidate.at([discount])
             if bound:
                 self.found.profile.append((discount, bound.value, proved))
+
+
+def verdict_with_constant(examiner: Examiner, seconds: float) -> Result:
+    """Such a lemma says that some constant will do."""
+    try:
+        found = Bracketing(examiner, max(seconds, 1)).run()
+    except InputError as error:
+        return examiner.result(Verdict.ERROR, str(error))
+    proof, name = found.proof or found.formula_proof, found.name
+    if proof is None or (found.proof is None and found.growth):
+        result = examiner.result(Verdict.INCONCLUSIVE, f"no number was proved for {name}")
+    else:
+        value = found.upper if found.proof else found.formula
+        result = replace(proof, entry=examiner.entry, dropped=examiner.dropped)
+        result.remarks.append(f"The proof is for {name} = {value}.")
+    if found.lower is not None:
+        result.remarks.append(
+            f"With {name} = {float(found.lower):.6g} it is false; see `superlevel tighten`."
+        )
+    if found.growth:
+        result.remarks.append(f"The least {name} seems to grow without bound {found.growth}.")
+    return result

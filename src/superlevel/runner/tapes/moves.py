@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from superlevel.runner.drawing import Drawn
-from superlevel.runner.edits import reindexed, with_entry, with_levels
+from superlevel.runner.cases.sources import Drawn
+from superlevel.runner.tapes.edits import reindexed, with_entry, with_levels
 from superlevel.strategies.choices import Grid, Key, Levels, Tape
 from superlevel.strategies.scales import Scale, Weights
 

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -12,13 +12,38 @@ from superlevel.claims.comparisons import Comparison
 from superlevel.claims.named_inputs import fields_of
 from superlevel.exact.numbers import abbreviated, decimal, readable, text
 from superlevel.refuter.showing import ShownCase, about
-from superlevel.runner.results import Failure, Tightest
 from superlevel.statement.typesetting import latex_name
 from superlevel.tabular import MDP
 
 _LINE = 88
 _FAILED = {"==": "=", "!=": r"\ne", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The comparison that failed, with its sides as text for people and as LaTeX.
+
+    `typeset` is a lemma's description, with its formula between dollar signs.
+    """
+
+    description: str
+    left: str | None = None
+    relation: str | None = None
+    right: str | None = None
+    latex: str | None = None
+    sides: tuple[str, str] | None = None
+    typeset: str | None = None
+
+
+@dataclass(frozen=True)
+class Tightest:
+    """The case on which an inequality that held came nearest to failing."""
+
+    comparison: Failure
+    ratio: str | None  # the smaller side over the larger, where that has a meaning
+    text: str
+    latex: str
 
 
 def _is_number(value: Any) -> bool:

@@ -19,19 +19,20 @@ from superlevel.claims import Verdict
 from superlevel.errors import InputError, explain
 from superlevel.files import OutputFolder
 from superlevel.notation import Lemma
-from superlevel.runner import codec, saving
-from superlevel.runner.budget import tries_in
+from superlevel.runner.cases import codec
+from superlevel.runner.cases.sources import Enough
 from superlevel.runner.catalogue import Entry, Target, find_one
-from superlevel.runner.climbing import wander
-from superlevel.runner.counting import Count
-from superlevel.runner.drawing import Stop
-from superlevel.runner.examining import Examiner
-from superlevel.runner.exploring import Explorer, Trial, is_final
-from superlevel.runner.guarding import Stuck
-from superlevel.runner.lemmas import search_lemma
+from superlevel.runner.checks.examiner import Examiner
+from superlevel.runner.checks.tally import Count
+from superlevel.runner.guards import Stuck
+from superlevel.runner.lemmas.verdicts import search_lemma
 from superlevel.runner.results import Result, Unsaved
-from superlevel.runner.sampling import Sampler, worse
-from superlevel.runner.shrinking import Shrinker, simplify_tightest
+from superlevel.runner.saved import files
+from superlevel.runner.tapes.attempts import Attempt, Explorer, is_final
+from superlevel.runner.tapes.budget import tries_in
+from superlevel.runner.tapes.climbing import wander
+from superlevel.runner.tapes.hypothesis_run import Sampler, worse
+from superlevel.runner.tapes.shrinking import TapeShrinker, simplify_tightest
 from superlevel.strategies.choices import Tape
 
 SMALL_QUOTA = 40  # what "held" needs from a search, or with an assumption dropped
@@ -48,7 +49,7 @@ def fresh_seed() -> int:
 
 
 @dataclass(frozen=True)
-class Round:
+class SearchRound:
     entry: Entry
     dropped: str | None
     seed: int
@@ -69,7 +70,7 @@ class Findings:
     interrupted: bool = False
 
 
-def explore(task: Round) -> Findings:
+def explore(task: SearchRound) -> Findings:
     examiner = Examiner(task.entry, task.dropped, task.seed)
     strategy = examiner.strategy
     if strategy is None:
@@ -84,13 +85,13 @@ def explore(task: Round) -> Findings:
         plainest = explorer.attempt(Tape())
         found = worse(found, plainest)
         if found and is_final(found.outcome.verdict):
-            raise Stop
+            raise Enough
         if explorer.uses_noise and task.number % 2 == 0:
             # Hypothesis knows its own strategies best, but cannot climb.
             steerable = plainest and plainest.drawn.tape.grids
             sampler.run(strategy, seed, task.tries // (25 if steerable else 3) + 1)
             if sampler.found:
-                raise Stop
+                raise Enough
         smallest = explorer.smallest_cases(_PER_SMALL_SHAPE)
         first = itertools.islice(
             smallest, 0 if task.number else min(_SMALLEST_CASES, task.tries // 6)
@@ -99,7 +100,7 @@ def explore(task: Round) -> Findings:
             found = worse(found, trial)
             if found and is_final(found.outcome.verdict):
                 break
-    except Stop:
+    except Enough:
         pass
     except KeyboardInterrupt:
         findings.interrupted = True
@@ -127,12 +128,12 @@ def _shrinking_deadline(deadline: float) -> float:
     return max(deadline, time.time()) + _SHRINKING_GRACE
 
 
-def shrunk(examiner: Examiner, found: Trial, deadline: float) -> Result:
+def shrunk(examiner: Examiner, found: Attempt, deadline: float) -> Result:
     """The result for a failing trial, once it is as small as we can make it."""
     interrupted, finished, failing = False, True, found.outcome
     if examiner.strategy is not None and failing.cause is not Stuck:
         explorer = Explorer(examiner, examiner.strategy, examiner.own_seed, deadline)
-        shrinker = Shrinker(explorer, found, lambda trial: trial.outcome.fails_like(failing))
+        shrinker = TapeShrinker(explorer, found, lambda trial: trial.outcome.fails_like(failing))
         try:
             finished = shrinker.run()
         except KeyboardInterrupt:
@@ -149,7 +150,7 @@ def shrunk(examiner: Examiner, found: Trial, deadline: float) -> Result:
     return result
 
 
-def _lost(task: Round) -> Findings:
+def _lost(task: SearchRound) -> Findings:
     reason = "the process that ran the check died, twice"
     return Findings(
         verdict=Verdict.ERROR,
@@ -158,9 +159,11 @@ def _lost(task: Round) -> Findings:
 
 
 def _rounds(examiner: Examiner, deadline: float, workers: Workers) -> Generator[Findings]:
-    def tasks(numbers: Iterator[int], until: float) -> Iterator[Round]:
+    def tasks(numbers: Iterator[int], until: float) -> Iterator[SearchRound]:
         while time.time() < until:
-            yield Round(examiner.entry, examiner.dropped, examiner.seed, next(numbers), deadline)
+            yield SearchRound(
+                examiner.entry, examiner.dropped, examiner.seed, next(numbers), deadline
+            )
 
     numbers = itertools.count()
     solo = 0 if workers.scheduler else _SOLO_SECONDS
@@ -231,7 +234,7 @@ def hunt_by_work(examiner: Examiner, seconds: float, count: Count) -> tuple[Resu
         left = _OVERRUN * seconds - (time.process_time() - began)
         if left <= 0:
             return best, False
-        task = Round(examiner.entry, examiner.dropped, examiner.seed, number, math.inf)
+        task = SearchRound(examiner.entry, examiner.dropped, examiner.seed, number, math.inf)
         findings = explore(replace(task, tries=min(_ROUND, tries - done), cpu_seconds=left))
         known = len(count.seen)
         count.merge(findings.count)
@@ -286,7 +289,7 @@ def search(
             result = hunt(examiner, seconds, workers, progress=progress)
     if folder:
         try:
-            saving.write(result, folder, keep_apart=True)
+            files.write(result, folder, keep_apart=True)
         except InputError as error:
             raise Unsaved(error, result) from error
     return result

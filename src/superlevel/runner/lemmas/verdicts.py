@@ -11,20 +11,20 @@ from superlevel.campaign import Workers
 from superlevel.claims import Evidence, Verdict
 from superlevel.errors import InputError, Rejected
 from superlevel.notation import Lemma
-from superlevel.prover.outcome import Outcome as ProverOutcome
-from superlevel.prover.outcome import prove
+from superlevel.prover.outcome import Outcome, prove
 from superlevel.refuter import exact_cases
 from superlevel.refuter.hunting import Hunt, Progress
 from superlevel.refuter.judging import Finding
 from superlevel.refuter.nearest import tightest_case
 from superlevel.refuter.rounds import SECOND
-from superlevel.runner import codec, display
-from superlevel.runner.counting import Count
-from superlevel.runner.drawing import Drawn, Stop, sample
-from superlevel.runner.examining import Examiner, issued
-from superlevel.runner.recalling import Saved
-from superlevel.runner.results import Origin, Result, Tightest
-from superlevel.runner.tightening import verdict_with_constant
+from superlevel.runner.cases import codec, display
+from superlevel.runner.cases.display import Tightest
+from superlevel.runner.cases.sources import Drawn, Enough, sample
+from superlevel.runner.checks.examiner import Examiner, issued
+from superlevel.runner.checks.tally import Count
+from superlevel.runner.lemmas.constants import verdict_with_constant
+from superlevel.runner.results import Origin, Result
+from superlevel.runner.saved.earlier import Saved
 from superlevel.statement import Relation, Statement
 from superlevel.statement.typesetting import Typesetter
 
@@ -35,7 +35,7 @@ _DRAWS_PER_CASE = 3
 _SOLO_SECONDS, _ROUNDS_PER_TASK = 1.5, 6
 
 
-class _Trial:
+class _LemmaRun:
     def __init__(self, examiner: Examiner, quota: int) -> None:
         self.examiner, self.quota = examiner, quota
         self.statement = cast(Lemma, examiner.claim).formula
@@ -54,7 +54,7 @@ class _Trial:
                 return result
         return None
 
-    def search_and_prove(self, seconds: float) -> ProverOutcome | None:
+    def search_and_prove(self, seconds: float) -> Outcome | None:
         """Most lemmas are settled at once by one or the other, so a slow proof waits its turn."""
 
         def fails_within(work: float) -> bool:
@@ -80,7 +80,7 @@ class _Trial:
 
         def visit(drawn: Drawn) -> bool:
             if self._visit(drawn.case):
-                raise Stop
+                raise Enough
             return False
 
         if self.progress.is_refuted or self.examiner.strategy is None:
@@ -98,7 +98,7 @@ class _Trial:
             return self.examiner.result(Verdict.ERROR, "the lemma gave two verdicts on one case")
         return self.examiner.finding(outcome, "found")
 
-    def summary(self, proving: ProverOutcome | None = None) -> Result:
+    def summary(self, proving: Outcome | None = None) -> Result:
         examiner, progress = self.examiner, self.progress
         if progress.finding:
             result = self.count.counted(self._found(progress.finding))
@@ -159,7 +159,7 @@ def _known_cases(examiner: Examiner, saved: Iterable[Saved]) -> Iterator[tuple[A
 
 
 def verify_lemma(examiner: Examiner, quota: int, seconds: float, saved: Iterable[Saved]) -> Result:
-    trial = _Trial(examiner, quota)
+    trial = _LemmaRun(examiner, quota)
     if trial.statement.constant is not None:
         return verdict_with_constant(examiner, seconds)
     if result := trial.on_known(_known_cases(examiner, saved)):
@@ -226,7 +226,7 @@ def search_lemma(
     workers: Workers,
     report: Callable[[int, Verdict], None],
 ) -> Result:
-    trial, interrupted = _Trial(examiner, quota), False
+    trial, interrupted = _LemmaRun(examiner, quota), False
     if trial.statement.constant is not None:
         raise InputError(
             f"{examiner.entry.id} has a Constant; `superlevel tighten` finds its value"

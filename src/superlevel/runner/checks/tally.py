@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from superlevel.certificate import Certificate
 from superlevel.claims import Evidence, Verdict
 from superlevel.claims.comparisons import Comparison, Slack
-from superlevel.runner import codec, display
-from superlevel.runner.drawing import Drawn
-from superlevel.runner.examining import Examiner, Outcome, in_order, issued
-from superlevel.runner.results import Result, Tightest
+from superlevel.runner.cases import codec, display
+from superlevel.runner.cases.display import Tightest
+from superlevel.runner.cases.sources import Drawn
+from superlevel.runner.checks.examiner import CaseOutcome, Examiner, in_order, issued
+from superlevel.runner.results import Result
 from superlevel.tabular import MDP
 from superlevel.tabular.structure import model_class
 
@@ -34,7 +35,7 @@ class Closest:
         return Closest(self.slack, self.drawn and replace(self.drawn, case=None), self.shown())
 
 
-def closest_in(outcome: Outcome, drawn: Drawn | None) -> dict[str, Closest]:
+def closest_in(outcome: CaseOutcome, drawn: Drawn | None) -> dict[str, Closest]:
     found: dict[str, Closest] = {}
     for comparison in outcome.evidence.conclusions:
         if comparison.slacks and comparison.relation != "!=":
@@ -61,7 +62,7 @@ class Count:
     undecided_case: str = ""
     uncertified: bool = False
 
-    def add(self, outcome: Outcome, fingerprint: int, drawn: Drawn | None = None) -> None:
+    def add(self, outcome: CaseOutcome, fingerprint: int, drawn: Drawn | None = None) -> None:
         self.seen.add(fingerprint)
         evidence = outcome.evidence
         if outcome.verdict is Verdict.INCONCLUSIVE:
@@ -136,7 +137,7 @@ class Notebook:
         self._samples: dict[str, Certificate] = {}
         self._cases = 0
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: CaseOutcome) -> None:
         evidence, kept = outcome.evidence, self.kept
         if not evidence.is_nontrivial:
             return

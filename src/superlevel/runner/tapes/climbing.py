@@ -10,8 +10,8 @@ import random
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
-from superlevel.runner import edits, moves
-from superlevel.runner.exploring import Explorer, Trial
+from superlevel.runner.tapes import edits, moves
+from superlevel.runner.tapes.attempts import Attempt, Explorer
 
 _POPULATION = 6
 _STARTS = 16  # random cases drawn before each climb
@@ -23,7 +23,7 @@ _FLAT = 30.0  # the margin, as a log ratio, of sides that differ in sign
 
 
 @dataclass(frozen=True)
-class Goal:
+class Objective:
     """What a climb lowers: the slack of the comparisons with this description, or else of all.
 
     A difference can shrink just because both sides do, and a ratio just because both grow, so
@@ -34,7 +34,7 @@ class Goal:
     description: str | None = None
     counts_ties: bool = False
 
-    def margin(self, trial: Trial) -> float:
+    def margin(self, trial: Attempt) -> float:
         evidence = trial.outcome.evidence
         if not evidence.is_nontrivial:
             return math.inf
@@ -52,22 +52,22 @@ def _log_ratio(share: float) -> float:
     return 2 * math.atanh(share) if abs(share) < 1 else math.copysign(_FLAT, share)
 
 
-def _goal_for(starts: list[Trial], chance: random.Random) -> Goal:
+def _goal_for(starts: list[Attempt], chance: random.Random) -> Objective:
     """One comparison at a time, as a true and tight one would hide a false one beside it."""
     evidence = chance.choice(starts).outcome.evidence
     names = [each.description for each in evidence.conclusions + evidence.steps if each.slacks]
     description = chance.choice(names) if names and chance.random() < 0.7 else None
-    has_ratio = any(Goal(True, description).margin(start) < _FLAT for start in starts)
+    has_ratio = any(Objective(True, description).margin(start) < _FLAT for start in starts)
     relative = chance.random() < (0.9 if has_ratio else 0.1)
-    return Goal(relative, description, counts_ties=chance.random() < 0.1)
+    return Objective(relative, description, counts_ties=chance.random() < 0.1)
 
 
 def climb(
     explorer: Explorer,
-    starts: list[Trial],
-    goal: Goal | None = None,
-    admits: Callable[[Trial], bool] = lambda _: True,
-) -> Generator[Trial | None, None, Trial]:
+    starts: list[Attempt],
+    goal: Objective | None = None,
+    admits: Callable[[Attempt], bool] = lambda _: True,
+) -> Generator[Attempt | None, None, Attempt]:
     """From the best start, until that stops paying. Returns where it ended."""
     chance = explorer.chance
     goal = goal or _goal_for(starts, chance)
@@ -101,15 +101,15 @@ def climb(
     return population[0][1]
 
 
-def wander(explorer: Explorer, maturity: int) -> Iterator[Trial | None]:
+def wander(explorer: Explorer, maturity: int) -> Iterator[Attempt | None]:
     """Random starts and climbs, without end. Larger shapes come in as `maturity` grows.
 
     Climbs do best among few entries. With no margin to climb it is the other way round: a rare
     counterexample is several times as common among five states with varied entries.
     """
     chance = explorer.chance
-    starts: list[Trial] = []
-    ends: list[tuple[float, Goal, Trial]] = []
+    starts: list[Attempt] = []
+    ends: list[tuple[float, Objective, Attempt]] = []
     while True:
         if len(ends) > 2 and chance.random() < 0.35:
             # The climb that came nearest goes on, and may do so again if it gains much.
@@ -118,7 +118,7 @@ def wander(explorer: Explorer, maturity: int) -> Iterator[Trial | None]:
             if _CONVERGED < goal.margin(end) < 0.8 * margin:
                 ends.append((goal.margin(end), goal, end))
             continue
-        flat = starts and all(Goal().margin(start) == math.inf for start in starts)
+        flat = starts and all(Objective().margin(start) == math.inf for start in starts)
         rich = bool(starts) and chance.random() < (0.8 if flat else 0.3)
         spread = chance.choice((4, 5, 5, 5 + maturity) if rich else (2, 2, 2, 3, 3, 4))
         starts = []

@@ -9,10 +9,11 @@ from typing import Any
 
 from superlevel.claims import Verdict
 from superlevel.errors import InputError
-from superlevel.runner import codec, saving
+from superlevel.runner.cases import codec
 from superlevel.runner.catalogue import Entry
-from superlevel.runner.examining import Examiner, Outcome
-from superlevel.runner.exploring import Explorer
+from superlevel.runner.checks.examiner import CaseOutcome, Examiner
+from superlevel.runner.saved import files
+from superlevel.runner.tapes.attempts import Explorer
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Recalled:
     """A saved case that still fails. If not `drawable`, the claim may no longer cover it."""
 
     saved: Saved
-    outcome: Outcome
+    outcome: CaseOutcome
     file_changed: bool
     drawable: bool
 
@@ -46,9 +47,9 @@ class Recalled:
 def saved_for(entry: Entry, dropped: str | None, out: Path) -> tuple[Saved, ...]:
     """Shipped claims keep theirs in theorems/found/."""
     found = []
-    for path in () if entry.module else sorted((out / "cases" / saving.home(entry)).glob("*.json")):
+    for path in () if entry.module else sorted((out / "cases" / files.home(entry)).glob("*.json")):
         with suppress(InputError):  # a damaged file must not stop a run; `replay` explains it
-            document = saving.read(path)
+            document = files.read(path)
             mine = (document["claim"], document["dropped"]) == (entry.id, dropped)
             if mine and document.get("origin") != "given":
                 found.append(Saved(path, document))

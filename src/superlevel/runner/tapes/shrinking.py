@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 
-from superlevel.runner import edits
-from superlevel.runner.climbing import Goal, climb
-from superlevel.runner.codec import fingerprint
-from superlevel.runner.counting import Closest, Count, closest_in
-from superlevel.runner.drawing import Stop
-from superlevel.runner.examining import Examiner
-from superlevel.runner.exploring import Explorer, Trial
+from superlevel.runner.cases.codec import fingerprint
+from superlevel.runner.cases.sources import Enough
+from superlevel.runner.checks.examiner import Examiner
+from superlevel.runner.checks.tally import Closest, Count, closest_in
+from superlevel.runner.tapes import edits
+from superlevel.runner.tapes.attempts import Attempt, Explorer
+from superlevel.runner.tapes.climbing import Objective, climb
 from superlevel.strategies.choices import Key, Tape
 from superlevel.strategies.scales import FINE
 
@@ -18,16 +18,18 @@ _TRIES_PER_DELETION, _MOST_TRIES_AT_A_SMALLER_SHAPE = 300, 3000
 _MOST_TRIES, _TRIES_TO_DEEPEN, _TRIES_FOR_TIGHTEST = 20_000, 120, 400
 
 
-class Shrinker:
+class TapeShrinker:
     """`best` is the smallest trial so far that `keeps` accepts, also after an interruption."""
 
-    def __init__(self, explorer: Explorer, start: Trial, keeps: Callable[[Trial], bool]) -> None:
+    def __init__(
+        self, explorer: Explorer, start: Attempt, keeps: Callable[[Attempt], bool]
+    ) -> None:
         self.explorer, self.best, self.keeps = explorer, start, keeps
 
     def run(self) -> bool:
         """Whether it came to an end before its time and its tries did."""
         self.explorer.allowance = _MOST_TRIES
-        with suppress(Stop):
+        with suppress(Enough):
             if self.take_over():
                 self._deepen()
                 self.simplify()
@@ -53,16 +55,16 @@ class Shrinker:
             and failure.slacks
             and any((g.levels >= FINE).any() for g in tape.grids.values())
         ):
-            goal = Goal(abs(min(failure.slacks).share) < 1, failure.description)
+            goal = Objective(abs(min(failure.slacks).share) < 1, failure.description)
 
-            def admits(trial: Trial) -> bool:
+            def admits(trial: Attempt) -> bool:
                 return self.keeps(trial) and edits.shape(trial.drawn.tape) <= edits.shape(tape)
 
             for trial in islice(climb(self.explorer, [self.best], goal, admits), _TRIES_TO_DEEPEN):
                 if trial and admits(trial) and goal.margin(trial) < goal.margin(self.best):
                     self.best = trial
 
-    def _accept(self, trial: Trial | None) -> bool:
+    def _accept(self, trial: Attempt | None) -> bool:
         if trial and self.keeps(trial) and trial.size < self.best.size:
             self.best = trial
             return True
@@ -110,10 +112,10 @@ class Shrinker:
         explorer, present = self.explorer, edits.shape(self.best.drawn.tape)
         smaller = list(edits.deletions(self.best.drawn.tape))
 
-        def is_smaller(trial: Trial) -> bool:
+        def is_smaller(trial: Attempt) -> bool:
             return edits.shape(trial.drawn.tape) < present
 
-        def trials() -> Iterable[Trial | None]:
+        def trials() -> Iterable[Attempt | None]:
             while True:
                 tape = min(explorer.chance.choices(smaller, k=2), key=edits.shape)
                 start = explorer.attempt(tape, self.best.drawn.noise)
@@ -136,12 +138,12 @@ def simplify_tightest(examiner: Examiner, count: Count, deadline: float) -> None
     explorer = Explorer(examiner, examiner.strategy, examiner.own_seed, deadline)
     for description, closest in count.closest.items():
         explorer.allowance = _TRIES_FOR_TIGHTEST // len(count.closest)
-        with suppress(Stop):
+        with suppress(Enough):
             count.closest[description] = _plainer(explorer, description, closest)
 
 
 def _plainer(explorer: Explorer, description: str, closest: Closest) -> Closest:
-    def keeps(trial: Trial) -> bool:
+    def keeps(trial: Attempt) -> bool:
         outcome = trial.outcome
         other = closest_in(outcome, None).get(description)
         if not other or outcome.verdict != "held" or not outcome.evidence.is_nontrivial:
@@ -153,7 +155,7 @@ def _plainer(explorer: Explorer, description: str, closest: Closest) -> Closest:
     start = closest.drawn and explorer.attempt(closest.drawn.tape, closest.drawn.noise)
     if not start or not keeps(start):
         return closest
-    shrinker = Shrinker(explorer, start, keeps)
-    with suppress(Stop):
+    shrinker = TapeShrinker(explorer, start, keeps)
+    with suppress(Enough):
         shrinker.simplify()
     return closest_in(shrinker.best.outcome, shrinker.best.drawn)[description]

@@ -14,10 +14,11 @@ from superlevel.claims import Verdict
 from superlevel.claims.definition import unmarked
 from superlevel.errors import InputError
 from superlevel.files import OutputFolder
-from superlevel.runner import catalogue, codec
+from superlevel.runner import catalogue
+from superlevel.runner.cases import codec
+from superlevel.runner.cases.display import escaped
 from superlevel.runner.catalogue import Entry, Target
-from superlevel.runner.display import escaped
-from superlevel.runner.examining import Examiner
+from superlevel.runner.checks.examiner import Examiner
 from superlevel.runner.results import Counterexample, Result
 
 FORMAT = 1

@@ -9,9 +9,9 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from superlevel.runner.drawing import Drawn, Stop
-from superlevel.runner.examining import Examiner
-from superlevel.runner.exploring import Explorer
+from superlevel.runner.cases.sources import Drawn, Enough
+from superlevel.runner.checks.examiner import Examiner
+from superlevel.runner.tapes.attempts import Explorer
 
 _CALLS_PER_SECOND = 4_500_000  # of functions, by a check, on one core of a small cloud machine
 _CALLS_TO_DRAW = 800
@@ -24,7 +24,7 @@ def tries_in(seconds: float, examiner: Examiner, strategy: SearchStrategy[Any]) 
     explorer = Explorer(examiner, strategy, 0, math.inf)
     explorer.allowance = 10 * _SAMPLES
     calls: list[float] = []
-    with suppress(Stop):
+    with suppress(Enough):
         while len(calls) < _SAMPLES and sum(calls) < seconds * _CALLS_PER_SECOND / 20:
             trial = explorer.random_case(2 + len(calls) % 4)
             if trial and trial.outcome.verdict.is_finding:

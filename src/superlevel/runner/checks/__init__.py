@@ -1,0 +1,1 @@
+"""A claim's check on one case, and the tally of many."""

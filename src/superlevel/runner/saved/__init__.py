@@ -1,0 +1,1 @@
+"""Cases and certificates in the output folder."""
