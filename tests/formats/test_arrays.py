@@ -17,7 +17,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 from superlevel import MDP, InputError, from_arrays, from_gymnasium, load, solve
-from superlevel.formats import distributions, limits
+from superlevel.formats import limits
+from superlevel.formats.numbers import distributions
 from superlevel.strategies import mdps
 
 P = np.array([[[0.5, 0.5, 0], [0, 0, 1]], [[0, 0, 1], [1, 0, 0]], [[0.1, 0.2, 0.7], [1, 0, 0]]])

@@ -8,11 +8,11 @@ import pytest
 
 from superlevel import InputError, from_arrays
 from superlevel.formats import read_number
-from superlevel.formats.columns import read_column
+from superlevel.formats.numbers.rationals import read_rationals
 
 
 def meanings(values):
-    column = read_column(values, str)
+    column = read_rationals(values, str)
     return [column.value(code) for code in column.codes], column
 
 

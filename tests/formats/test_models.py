@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from superlevel import MDP, InputError, evaluate, load, solve
 from superlevel.formats import (
-    draft,
     limits,
     load_policy,
     load_reward_set,
@@ -22,6 +21,7 @@ from superlevel.formats import (
     save,
     to_drn,
 )
+from superlevel.formats.models import raw
 from superlevel.strategies import mdps
 from support.places import ROOT
 
@@ -56,7 +56,7 @@ state 1 [3, 0] empty
 def file(tmp_path, request, monkeypatch):
     """Writes a file. Every test that reads one does so in both of the ways that there are."""
     if request.param == "in bulk":
-        monkeypatch.setattr(draft, "_SMALL", 0)
+        monkeypatch.setattr(raw, "_SMALL", 0)
 
     def write(name, content):
         text = content if isinstance(content, str | bytes) else json.dumps(content)

@@ -11,9 +11,8 @@ from superlevel import formats, neural, tabular
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Table, text
 from superlevel.files import write_atomically
-from superlevel.formats.loading import TABLE_SUFFIXES
+from superlevel.formats.files import TABLE_SUFFIXES, suffix
 from superlevel.formats.networks import other_arrays
-from superlevel.formats.sources import suffix
 from superlevel.tabular import MDP
 from superlevel.tabular.chains import checked_discount
 from superlevel.tabular.connectedness.paths import best_share

@@ -10,7 +10,7 @@ from typing import Any
 
 from superlevel.cli.output import say
 from superlevel.exact.numbers import abbreviated, decimal, readable
-from superlevel.formats.draft import choice_names
+from superlevel.formats.models.raw import choice_names
 from superlevel.tabular import MDP
 
 _ALL_UP_TO, _FIRST = 64, 12

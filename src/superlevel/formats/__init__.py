@@ -7,36 +7,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from superlevel.formats.arrays import from_arrays as from_arrays
-    from superlevel.formats.columns import read_number as read_number
-    from superlevel.formats.gym import from_gymnasium as from_gymnasium
-    from superlevel.formats.loading import load as load
+    from superlevel.formats.files import naming as naming
+    from superlevel.formats.files import read_bytes as read_bytes
+    from superlevel.formats.files import read_json as read_json
+    from superlevel.formats.models.arrays import from_arrays as from_arrays
+    from superlevel.formats.models.gym import from_gymnasium as from_gymnasium
+    from superlevel.formats.models.loading import load as load
+    from superlevel.formats.models.writing import left_out as left_out
+    from superlevel.formats.models.writing import save as save
+    from superlevel.formats.models.writing import to_drn as to_drn
+    from superlevel.formats.models.writing import to_json as to_json
     from superlevel.formats.networks import load_network as load_network
     from superlevel.formats.networks import save_network as save_network
+    from superlevel.formats.numbers.rationals import read_number as read_number
     from superlevel.formats.policies import load_policy as load_policy
     from superlevel.formats.policies import read_actions as read_actions
     from superlevel.formats.policies import read_policy as read_policy
     from superlevel.formats.reward_sets import load_reward_set as load_reward_set
     from superlevel.formats.reward_sets import load_rewards as load_rewards
     from superlevel.formats.reward_sets import read_reward_set as read_reward_set
-    from superlevel.formats.sources import naming as naming
-    from superlevel.formats.sources import read_bytes as read_bytes
-    from superlevel.formats.sources import read_json as read_json
-    from superlevel.formats.writing import left_out as left_out
-    from superlevel.formats.writing import save as save
-    from superlevel.formats.writing import to_drn as to_drn
-    from superlevel.formats.writing import to_json as to_json
 
 _EXPORTS = {
-    "arrays": ["from_arrays"],
-    "columns": ["read_number"],
-    "gym": ["from_gymnasium"],
-    "loading": ["load"],
+    "models.arrays": ["from_arrays"],
+    "numbers.rationals": ["read_number"],
+    "models.gym": ["from_gymnasium"],
+    "models.loading": ["load"],
     "networks": ["load_network", "save_network"],
     "policies": ["load_policy", "read_actions", "read_policy"],
     "reward_sets": ["load_reward_set", "load_rewards", "read_reward_set"],
-    "sources": ["naming", "read_bytes", "read_json"],
-    "writing": ["left_out", "save", "to_drn", "to_json"],
+    "files": ["naming", "read_bytes", "read_json"],
+    "models.writing": ["left_out", "save", "to_drn", "to_json"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

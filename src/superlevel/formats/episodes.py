@@ -18,10 +18,10 @@ from superlevel.episodic import Adversary, Layout, Phase
 from superlevel.episodic.layout import Row, listed
 from superlevel.errors import InputError
 from superlevel.exact.numbers import decimal
-from superlevel.formats.columns import read_column, read_number
-from superlevel.formats.floats import DOUBLE, SINGLE
+from superlevel.formats.files import naming, read_json
 from superlevel.formats.names import Axis, is_list, known_fields, shown, whole_number
-from superlevel.formats.sources import naming, read_json
+from superlevel.formats.numbers.floats import DOUBLE, SINGLE
+from superlevel.formats.numbers.rationals import read_number, read_rationals
 
 _FIELDS = {"layers": (), "actions": (), "kernels": ("transitions",), "losses": (), "schedule": ()}
 _PHASE_FIELDS = {"episodes": (), "kernel": (), "losses": ("loss",), "cycle": ()}
@@ -113,7 +113,7 @@ class _Numbers:
 
     def __init__(self, tables: Sequence[Any]) -> None:
         floats = list({x for x in _leaves(tables) if isinstance(x, float) and np.isfinite(x)})
-        column = read_column(np.sort(np.array(floats, dtype=float)), str)
+        column = read_rationals(np.sort(np.array(floats, dtype=float)), str)
         self._meanings = dict(zip(sorted(floats), map(column.value, column.codes), strict=True))
         self._read_as = column.repairs("number")
         self._mended: list[str] = []

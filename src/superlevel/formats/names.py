@@ -129,11 +129,6 @@ def require_one_spelling(kind: str, positions: Mapping[Any, int]) -> None:
                 )
 
 
-def precedes(order: str | None, one: str, other: str) -> bool:
-    """Whether one axis comes before another in an order such as "state,action,next"."""
-    return order is not None and order.index(one) < order.index(other)
-
-
 def spelling(name: str) -> str:
     """A field's name without regard to case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", name.lower().replace("'", "prime"))

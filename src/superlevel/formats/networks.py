@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Number, Table
 from superlevel.files import write_atomically
-from superlevel.formats.archives import read_npy, read_npz
-from superlevel.formats.columns import read_number
-from superlevel.formats.sources import naming, read_bytes, read_json, read_text
-from superlevel.formats.tables import read_rows
+from superlevel.formats.array_files import read_npy, read_npz
+from superlevel.formats.csv_tables import read_rows
+from superlevel.formats.files import naming, read_bytes, read_json, read_text
+from superlevel.formats.numbers.rationals import read_number
 from superlevel.neural.conditions import require_fit, require_size
 from superlevel.neural.network import MAX_LAYERS, Network, exact_table
 from superlevel.tabular.model import MDP

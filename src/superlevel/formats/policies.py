@@ -10,10 +10,10 @@ import numpy as np
 
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Table, readable
-from superlevel.formats.columns import read_column
-from superlevel.formats.distributions import distributions
-from superlevel.formats.draft import choice_names, label
-from superlevel.formats.loading import TABLE_SUFFIXES
+from superlevel.formats.csv_tables import CsvTable, find_header
+from superlevel.formats.files import TABLE_SUFFIXES, naming, read_json, read_text, suffix
+from superlevel.formats.models.csv_transitions import ACTION, PROBABILITY, STATE
+from superlevel.formats.models.raw import choice_names, label
 from superlevel.formats.names import (
     Axis,
     is_list,
@@ -23,13 +23,12 @@ from superlevel.formats.names import (
     spelling,
     whole_number,
 )
-from superlevel.formats.sources import naming, read_json, read_text, suffix
-from superlevel.formats.tables import Sheet, find_header
-from superlevel.formats.transition_table import ACTION, PROBABILITY, STATE
-from superlevel.formats.written import Numbers
+from superlevel.formats.numbers.distributions import distributions
+from superlevel.formats.numbers.rationals import read_rationals
+from superlevel.formats.numbers.raw import RawNumbers
 from superlevel.tabular.model import MDP, ZERO, integer_array
 
-Shares = tuple[list[int], list[int], Numbers]  # states, actions and their probabilities
+Shares = tuple[list[int], list[int], RawNumbers]  # states, actions and their probabilities
 _COLUMNS = {"state": STATE, "action": ACTION, "probability": PROBABILITY}
 
 
@@ -47,7 +46,7 @@ def read_policy(path: str | Path, mdp: MDP) -> tuple[Table, list[str]]:
             return _table(_from_document(read_json(path), mdp, states, actions), mdp, [])
         text = read_text(path)
         names = [*(mdp.state_names or ()), *(mdp.action_names or ())]
-        sheet = Sheet(text, find_header(text, _COLUMNS), _COLUMNS, ("state", "action"), names)
+        sheet = CsvTable(text, find_header(text, _COLUMNS), _COLUMNS, ("state", "action"), names)
         notes = sheet.unless_mistaken_for("probability")
         return _table(_from_sheet(sheet, mdp, states, actions), mdp, notes)
 
@@ -114,7 +113,7 @@ def _from_document(given: Any, mdp: MDP, states: Axis, actions: Axis) -> Shares:
     return (
         state,
         action,
-        Numbers(
+        RawNumbers(
             shares,
             lambda i: f"the policy at state {label(state[i], states.names)}, action {action[i]}",
         ),
@@ -151,7 +150,7 @@ def _single_action(given: Any, actions: Axis, where: str) -> int:
     return actions.index(given, where)
 
 
-def _from_sheet(sheet: Sheet, mdp: MDP, states: Axis, actions: Axis) -> Shares:
+def _from_sheet(sheet: CsvTable, mdp: MDP, states: Axis, actions: Axis) -> Shares:
     def positions(axis: Axis, keys: list[Any]) -> list[int]:
         found = {key: axis.find(key) for key in dict.fromkeys(keys)}
         for stray in (key for key in found if found[key] is None):
@@ -163,12 +162,12 @@ def _from_sheet(sheet: Sheet, mdp: MDP, states: Axis, actions: Axis) -> Shares:
     action = positions(actions, [_labelled(key, mdp, s) for key, s in cells])
     if "probability" in sheet.columns:
         return state, action, sheet.numbers("probability")[0]
-    return state, action, Numbers([1] * len(state), str)
+    return state, action, RawNumbers([1] * len(state), str)
 
 
 def _table(shares: Shares, mdp: MDP, ignored: list[str]) -> tuple[Table, list[str]]:
     state, action = integer_array(shares[0]), integer_array(shares[1])
-    column = read_column(*shares[2])
+    column = read_rationals(*shares[2])
 
     def where(s: int) -> str:
         return f"the policy in state {label(s, mdp.state_names)}"

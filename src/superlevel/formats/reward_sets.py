@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Table
-from superlevel.formats.columns import read_column
-from superlevel.formats.draft import label
+from superlevel.formats.files import naming, read_json
+from superlevel.formats.models.raw import label
 from superlevel.formats.names import (
     Axis,
     is_list,
@@ -18,7 +18,7 @@ from superlevel.formats.names import (
     shown,
     whole_number,
 )
-from superlevel.formats.sources import naming, read_json
+from superlevel.formats.numbers.rationals import read_rationals
 from superlevel.robust import Ball, Box, Inequalities, Inequality, RewardSet, Vertices
 from superlevel.tabular.model import MDP
 
@@ -129,7 +129,7 @@ class _Reader:
         return self.numbers([given], lambda _: where, where.removeprefix("the "))[0]
 
     def numbers(self, given: Sequence[Any], place: Any, what: str) -> list[Fraction]:
-        column = read_column(given, place)
+        column = read_rationals(given, place)
         self.repairs += column.repairs(what)
         distinct = list(map(column.value, range(len(column.numerator))))
         return [distinct[code] for code in column.codes.tolist()]

@@ -15,7 +15,7 @@ from superlevel.claims import Claim, Evidence, Verdict
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Number, text
 from superlevel.formats import read_number
-from superlevel.formats.arrays import STATE_FIRST, axis_order
+from superlevel.formats.models.axes import STATE_FIRST, axis_order
 from superlevel.runner import search
 from superlevel.solver_testing.judging import Miss, policy_miss, value_miss
 from superlevel.strategies import Choices, generator, mdps

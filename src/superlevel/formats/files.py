@@ -15,8 +15,9 @@ from typing import Any
 
 from superlevel.errors import InputError
 from superlevel.formats import limits
-from superlevel.formats.written import float_if_printed
+from superlevel.formats.numbers.raw import float_if_printed
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _CHUNK = 1 << 22
 _PIECE = re.compile(r".{1,1000000}[^\n]*\n?", re.DOTALL)  # whole lines
 _TAR = re.compile(rb".{257}ustar(?:  )?\0", re.DOTALL)

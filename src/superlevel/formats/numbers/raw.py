@@ -17,13 +17,13 @@ _PRINTED = re.compile(r"[+-]?(?=\.?\d)(\d*)\.?(\d*)(?:[eE][+-]?\d{1,3})?", re.AS
 _LONGEST_PRINTOUT = 80
 
 
-class Numbers(NamedTuple):
+class RawNumbers(NamedTuple):
     values: Any  # a flat list or array, not yet read
     place: Place
 
-    def taken(self, positions: Sequence[int]) -> "Numbers":
+    def taken(self, positions: Sequence[int]) -> "RawNumbers":
         values = list(map(self.values.__getitem__, positions))
-        return Numbers(values, lambda i: self.place(positions[i]))
+        return RawNumbers(values, lambda i: self.place(positions[i]))
 
 
 def token(value: object, where: str) -> float | Fraction | int:

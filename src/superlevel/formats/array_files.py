@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from superlevel.errors import InputError
 from superlevel.formats import limits
-from superlevel.formats.arrays import from_arrays, read_indices
+from superlevel.formats.files import naming, suffix
+from superlevel.formats.models.arrays import from_arrays, read_indices
+from superlevel.formats.models.nested import model_fields
 from superlevel.formats.names import is_list, shown
-from superlevel.formats.nested import model_fields
-from superlevel.formats.sources import naming, suffix
 from superlevel.tabular.model import MDP
 
 _INDICES = ("s_indices", "a_indices")

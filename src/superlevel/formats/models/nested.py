@@ -7,26 +7,22 @@ from numbers import Real
 from typing import Any
 
 from superlevel.errors import InputError
-from superlevel.formats.draft import Draft, label, owner
 from superlevel.formats.limits import require_size
+from superlevel.formats.models.axes import CHOOSE_AXES, precedes
+from superlevel.formats.models.raw import RawModel, label, owner
 from superlevel.formats.names import (
     Axis,
     is_list,
     is_nested,
     known_fields,
     listing,
-    precedes,
     require_one_spelling,
     shown,
     spelling,
     whole_number,
 )
-from superlevel.formats.written import Numbers
+from superlevel.formats.numbers.raw import RawNumbers
 
-CHOOSE_AXES = (
-    "give --axes state,action,next (as in QuantEcon), action,state,next (as in pymdptoolbox) "
-    "or state,next,action (as in MATLAB)"
-)
 MODEL_FIELDS = {
     "transitions": (
         "P",
@@ -56,7 +52,7 @@ def model_fields(given: Mapping[str, Any], what: str) -> tuple[dict[str, Any], l
     return fields, [f"ignored the {what} {listing(others)}"] if others else []
 
 
-def read_document(document: Any, order: str | None) -> Draft:
+def read_document(document: Any, order: str | None) -> RawModel:
     document = document if isinstance(document, dict) else {"P": document}
     given = document.get("labels")  # in any other form, it is some other tool's remark
     are_sets = isinstance(given, dict) and all(map(is_list, given.values()))
@@ -90,7 +86,7 @@ def read_nested(
     state_names: Any = None,
     action_names: Any = None,
     order: str | None = None,
-) -> Draft:
+) -> RawModel:
     if not is_nested(transitions):
         raise InputError(f"the transitions must be a list P[s][a][t], not {shown(transitions)}")
     if order is not None:
@@ -127,14 +123,14 @@ def read_nested(
     def entry(i: int) -> str:
         return f"{choice(owner(first, i))}, next state {label(successor[i], states.names)}"
 
-    draft = Draft(
+    draft = RawModel(
         states=states.size,
         actions=actions.size,
         state=state,
         action=action,
         first_entry=first,
         successor=successor,
-        probability=Numbers(given, lambda i: f"the probability at {entry(i)}"),
+        probability=RawNumbers(given, lambda i: f"the probability at {entry(i)}"),
         initial=read_initial(initial, states),
         state_names=states.names,
         action_names=actions.names,
@@ -144,9 +140,9 @@ def read_nested(
         for c, reward in enumerate(paid):
             reached = successor[first[c] : first[c + 1]]
             each += _transition_rewards(reward, reached, states, f"the reward at {choice(c)}")
-        draft.entry_rewards = Numbers(each, lambda i: f"the reward at {entry(i)}")
+        draft.entry_rewards = RawNumbers(each, lambda i: f"the reward at {entry(i)}")
     else:
-        draft.rewards = [Numbers(paid, lambda c: f"the reward at {choice(c)}")]
+        draft.rewards = [RawNumbers(paid, lambda c: f"the reward at {choice(c)}")]
     return draft
 
 
@@ -176,7 +172,7 @@ def named_axis(kind: str, size: int, given: Any, keys: Sequence[Any] = ()) -> Ax
     return Axis(kind, len(names), None if names == list(map(str, range(len(names)))) else names)
 
 
-def read_initial(given: Any, states: Axis) -> tuple[Sequence[int], Numbers] | None:
+def read_initial(given: Any, states: Axis) -> tuple[Sequence[int], RawNumbers] | None:
     """A start state, or a distribution as a full list or a mapping."""
     if given is None:
         return None
@@ -187,7 +183,7 @@ def read_initial(given: Any, states: Axis) -> tuple[Sequence[int], Numbers] | No
         given = given.tolist() if hasattr(given, "flat") else given
         found = states.keyed(given if is_nested(given) else {given: 1}, where)
         start, shares = list(found), list(found.values())
-    return start, Numbers(shares, lambda i: f"{where} at state {label(start[i], states.names)}")
+    return start, RawNumbers(shares, lambda i: f"{where} at state {label(start[i], states.names)}")
 
 
 def marks_unavailable(reward: object) -> bool:

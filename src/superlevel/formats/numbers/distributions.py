@@ -9,10 +9,10 @@ import numpy as np
 
 from superlevel.errors import InputError
 from superlevel.exact.numbers import decimal, over_one_denominator, readable
-from superlevel.formats.columns import Column
-from superlevel.formats.floats import Flags, Floats
 from superlevel.formats.limits import MAX_STATES, common_denominator
-from superlevel.formats.written import Place
+from superlevel.formats.numbers.floats import Flags, Floats
+from superlevel.formats.numbers.rationals import Rationals
+from superlevel.formats.numbers.raw import Place
 from superlevel.tabular.model import Integers
 
 ROOM = 1 << 62  # integers below this can be added in pairs without overflow
@@ -25,7 +25,7 @@ class BadSum(InputError):
 
 
 def distributions(
-    first: Integers, column: Column, row_name: Place, normalize: bool
+    first: Integers, column: Rationals, row_name: Place, normalize: bool
 ) -> tuple[Integers, list[str]]:
     """Weights for positive numbers, of which row i holds `first[i]:first[i + 1]`; and repairs."""
     if (empty := first[1:] == first[:-1]).any():
@@ -91,7 +91,7 @@ def _coprime(first: Integers, weight: Integers) -> Integers:
     return weight // np.repeat(shared, np.diff(first)) if shared.max() > 1 else weight
 
 
-def _sum(row: Column) -> str:
+def _sum(row: Rationals) -> str:
     numerators, denominator = over_one_denominator(map(row.value, row.codes.tolist()))
     total = Fraction(sum(numerators), denominator)
     if abs(total - 1) < Fraction(1, 10**5):
@@ -104,7 +104,9 @@ def _blocks(first: Integers) -> Iterator[tuple[int, int]]:
     return pairwise(np.unique(np.append(cuts, len(first) - 1)).tolist())
 
 
-def _scaled(first: Integers, column: Column, offset: int, name: Place) -> tuple[Integers, Floats]:
+def _scaled(
+    first: Integers, column: Rationals, offset: int, name: Place
+) -> tuple[Integers, Floats]:
     """Each row over its own denominator, and how far its sum is from 1 (0 only if it is 1)."""
     starts, lengths = first[:-1], np.diff(first)
     tops, bottoms = column.numerator[column.codes], column.denominator[column.codes]

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from superlevel.errors import InputError
 from superlevel.exact.numbers import abbreviated
-from superlevel.formats.floats import DOUBLE, Flags, meanings, precision_of
-from superlevel.formats.written import Place, token, without_repair
+from superlevel.formats.numbers.floats import DOUBLE, Flags, meanings, precision_of
+from superlevel.formats.numbers.raw import Place, token, without_repair
 from superlevel.tabular.model import Integers, integer_array
 
 _BLOCK = 1 << 14  # floats converted at a time, so that the work stays in the cache
@@ -26,7 +26,7 @@ _HASHABLE = frozenset({int, float, str, Fraction})
 
 
 @dataclass(frozen=True)
-class Column:
+class Rationals:
     """Number i is `numerator[codes[i]] / denominator[codes[i]]`, not always in lowest terms."""
 
     codes: Integers
@@ -69,16 +69,16 @@ def read_number(value: object, where: str = "value") -> Fraction:
 @lru_cache(4096, typed=True)
 def _meaning(number: float | Fraction | int) -> Fraction:
     plain = without_repair(number)
-    return read_column(np.array([number]), str).value(0) if plain is None else plain
+    return read_rationals(np.array([number]), str).value(0) if plain is None else plain
 
 
 def _token(value: object, where: str) -> float | Fraction | int:
     if isinstance(value, np.float32):
-        return read_column(np.array([value]), lambda _: where).value(0)
+        return read_rationals(np.array([value]), lambda _: where).value(0)
     return token(value, where)
 
 
-def read_column(values: Sequence[Any] | NDArray[Any], place: Place) -> Column:
+def read_rationals(values: Sequence[Any] | NDArray[Any], place: Place) -> Rationals:
     """A flat list or array of numbers in any of the forms that `read_number` takes."""
     if hasattr(values, "mask") and values.mask.any():
         raise InputError(f"{place(int(np.argmax(values.mask)))} is masked")
@@ -105,7 +105,7 @@ def read_column(values: Sequence[Any] | NDArray[Any], place: Place) -> Column:
     tops = integer_array([tokens[i].numerator for i in exact])
     bottoms = integer_array([tokens[i].denominator for i in exact])
     is_float[exact] = [_is_decimal(distinct[i]) for i in exact]
-    return Column(
+    return Rationals(
         codes,
         np.concatenate([floats.numerator, tops])[order],
         np.concatenate([floats.denominator, bottoms])[order],
@@ -119,7 +119,7 @@ def _is_decimal(value: object) -> bool:
     return isinstance(value, str) and ("." in value or "e" in value.lower())
 
 
-def _numeric(values: NDArray[Any], place: Place) -> Column:
+def _numeric(values: NDArray[Any], place: Place) -> Rationals:
     if values.dtype.kind == "f":
         values = values.astype(np.float32 if values.itemsize == 4 else np.float64, copy=False)
         if not (finite := np.isfinite(values)).all():
@@ -134,7 +134,7 @@ def _numeric(values: NDArray[Any], place: Place) -> Column:
     if values.dtype.kind == "f":
         return replace(_distinct_floats(distinct), codes=codes)
     top, none = integer_array([int(n) for n in distinct.tolist()]), np.zeros(0, dtype=np.int64)
-    return Column(codes, top, np.ones(len(top), np.int64), np.zeros(len(top), bool), none, none)
+    return Rationals(codes, top, np.ones(len(top), np.int64), np.zeros(len(top), bool), none, none)
 
 
 def _positions(distinct: NDArray[Any], values: NDArray[Any]) -> Integers:
@@ -156,7 +156,7 @@ def _positions(distinct: NDArray[Any], values: NDArray[Any]) -> Integers:
     return codes
 
 
-def _distinct_floats(values: NDArray[Any]) -> Column:
+def _distinct_floats(values: NDArray[Any]) -> Rationals:
     blocks = [meanings(values[low : low + _BLOCK]) for low in range(0, len(values), _BLOCK)]
     nothing = np.zeros(0, dtype=np.int64)
     top, bottom, changed = (
@@ -171,4 +171,4 @@ def _distinct_floats(values: NDArray[Any]) -> Column:
         bottom[few] = plain
     repaired, rounded = np.flatnonzero(changed), np.ones(len(values), dtype=bool)
     slack = precision_of(values).row_slack
-    return Column(nothing, top, bottom, rounded, repaired, values[repaired], slack)
+    return Rationals(nothing, top, bottom, rounded, repaired, values[repaired], slack)

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from superlevel.errors import InputError
 from superlevel.formats.limits import require_size
-from superlevel.formats.written import Numbers, token, without_repair
+from superlevel.formats.numbers.raw import RawNumbers, token, without_repair
 from superlevel.tabular.model import MDP
 
 Whole = Any  # a list or any array of integers
@@ -36,7 +36,7 @@ def owner(first: Whole, position: int) -> int:
 
 
 @dataclass(kw_only=True)
-class Draft:
+class RawModel:
     """Choices are in order of state, then action. Entries may be zero, unsorted or repeated."""
 
     states: int
@@ -45,10 +45,10 @@ class Draft:
     action: Whole  # per choice
     first_entry: Whole
     successor: Whole
-    probability: Numbers
-    rewards: Sequence[Numbers] = ()  # per choice; they add up
-    entry_rewards: Numbers | None = None
-    initial: tuple[Whole, Numbers] | None = None
+    probability: RawNumbers
+    rewards: Sequence[RawNumbers] = ()  # per choice; they add up
+    entry_rewards: RawNumbers | None = None
+    initial: tuple[Whole, RawNumbers] | None = None
     state_names: Sequence[str] | None = None
     action_names: Sequence[str] | None = None
     choice_names: Sequence[str] | None = None
@@ -62,8 +62,8 @@ class Draft:
         state: Sequence[int],
         action: Sequence[int],
         successor: Sequence[int],
-        probability: Numbers,
-        reward: Numbers | None,
+        probability: RawNumbers,
+        reward: RawNumbers | None,
         **others: Any,
     ) -> Self:
         """From one (state, action, successor, probability, reward) per entry, in any order."""
@@ -88,12 +88,12 @@ class Draft:
         state = label(self.state[c], self.state_names)
         return f"state {state}, action {label(self.action[c], self.action_names)}"
 
-    def finish(self, normalize: bool = False) -> MDP:
+    def to_mdp(self, normalize: bool = False) -> MDP:
         require_size(self.states, self.actions)
         try:
             mdp = self._as_written()
         except InputError:  # the long way repairs the model, or says where it is wrong
-            from superlevel.formats.bulk import Bulk
+            from superlevel.formats.models.conversion import Bulk
 
             mdp = Bulk(self).model(normalize)
         mdp.repairs = tuple(dict.fromkeys([*self.repairs, *mdp.repairs]))
@@ -120,7 +120,7 @@ class Draft:
         return MDP(rows, paid, initial=start)
 
 
-def _plain(numbers: Numbers) -> list[Fraction]:
+def _plain(numbers: RawNumbers) -> list[Fraction]:
     if isinstance(numbers.values, list | tuple):
         found = [without_repair(token(value, "")) for value in numbers.values]
         short = [x for x in found if x is not None and x.denominator < _LONG]

@@ -9,11 +9,11 @@ from operator import lt, or_
 from sys import intern
 
 from superlevel.errors import InputError
-from superlevel.formats.draft import Draft
+from superlevel.formats.files import lines
 from superlevel.formats.limits import MAX_ACTIONS, require_size
+from superlevel.formats.models.raw import RawModel
 from superlevel.formats.names import listing, shown, whole_number
-from superlevel.formats.sources import lines
-from superlevel.formats.written import Numbers
+from superlevel.formats.numbers.raw import RawNumbers
 
 START = "// superlevel start:"  # DRN holds no initial distribution, so it goes in a comment
 NO_LABEL = "__NOLABEL__"
@@ -38,7 +38,7 @@ class _Header:
     is_chain: bool
 
 
-def read_drn(text: str, reward: str | None, rewards_needed: bool) -> Draft:
+def read_drn(text: str, reward: str | None, rewards_needed: bool) -> RawModel:
     if not (marker := _MODEL.search(text, 0, _LONGEST_HEADER)):
         raise InputError("there is no @model line, so this is not a complete DRN file")
     header = _header(text[: marker.start()])
@@ -53,14 +53,14 @@ def read_drn(text: str, reward: str | None, rewards_needed: bool) -> Draft:
     if header.is_chain and choices > states:
         raise InputError("the type is DTMC, but a state has more than one action")
     action, names, choice_names = _actions(body)
-    draft = Draft(
+    draft = RawModel(
         states=states,
         actions=max(action) + 1,
         state=body.state,
         action=action,
         first_entry=[*body.first_entry, len(body.successor)],
         successor=body.successor,
-        probability=Numbers(body.shares, lambda i: f"the probability on {body.place('0-9', i)}"),
+        probability=RawNumbers(body.shares, lambda i: f"the probability on {body.place('0-9', i)}"),
         action_names=names,
         choice_names=choice_names,
         labels=_state_labels(body),
@@ -200,7 +200,7 @@ def _reward_models(line: str, body: _Body) -> list[str]:
     return slots if len(names) < len(slots) == listed.count(",") + 1 else names
 
 
-def _rewards(body: _Body, kind: str, chosen: int, count: int) -> Numbers:
+def _rewards(body: _Body, kind: str, chosen: int, count: int) -> RawNumbers:
     brackets = [paid for _, paid in (body.states if kind == "s" else body.choices)]
     picked = {}
     for paid in dict.fromkeys(brackets):
@@ -210,7 +210,7 @@ def _rewards(body: _Body, kind: str, chosen: int, count: int) -> Numbers:
             raise InputError(f"{place} has {len(listed)} rewards, but the header names {count}")
         picked[paid] = listed[chosen].strip()
     values = list(map(picked.__getitem__, brackets))
-    return Numbers(values, lambda i: f"the reward on {body.place(kind, i)}")
+    return RawNumbers(values, lambda i: f"the reward on {body.place(kind, i)}")
 
 
 def _state_labels(body: _Body) -> dict[str, list[int]]:
@@ -223,7 +223,7 @@ def _state_labels(body: _Body) -> dict[str, list[int]]:
     return labels
 
 
-def _set_start(draft: Draft, header: str) -> None:
+def _set_start(draft: RawModel, header: str) -> None:
     """Several states labelled init are alternatives, unless our comment gives their shares."""
     starts = draft.labels.get("init", [])
     comment = re.search(f"^{START}(.*)", header, re.MULTILINE)
@@ -237,4 +237,4 @@ def _set_start(draft: Draft, header: str) -> None:
             )
         starts, shares = starts[:1], ["1"]
     if starts:
-        draft.initial = starts, Numbers(shares, lambda _: f"a probability after {START!r}")
+        draft.initial = starts, RawNumbers(shares, lambda _: f"a probability after {START!r}")

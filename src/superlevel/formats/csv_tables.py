@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from superlevel.errors import InputError
+from superlevel.formats.files import lines
 from superlevel.formats.names import known_fields, listing, shown, spelling, tidy
-from superlevel.formats.sources import lines
-from superlevel.formats.written import Numbers
+from superlevel.formats.numbers.raw import RawNumbers
 
 FIRST_LINES = 50  # among which a header must stand
 MARK = re.compile(r"(#+|//+|%+)(\s|$)?")
@@ -84,7 +84,7 @@ def read_rows(
         raise InputError(f"line {line} leaves a quote open: {error}") from None
 
 
-class Sheet:
+class CsvTable:
     """The columns named in `spellings`, each a list of cells. `ignored` lists the others."""
 
     def __init__(
@@ -135,10 +135,10 @@ class Sheet:
             raise InputError(f"the {column} on {self.place(column, '')} is empty")
         return list(found)
 
-    def numbers(self, *columns: str) -> list[Numbers]:
-        def cells(name: str) -> Numbers:
+    def numbers(self, *columns: str) -> list[RawNumbers]:
+        def cells(name: str) -> RawNumbers:
             self.distinct(name)
-            return Numbers(self.columns[name], lambda i: f"the {name} on line {self._lines[i]}")
+            return RawNumbers(self.columns[name], lambda i: f"the {name} on line {self._lines[i]}")
 
         return with_decimal_points(self.delimiter, *map(cells, columns))
 
@@ -152,7 +152,7 @@ class Sheet:
         return [f"ignored the column {listing(self.ignored)}"] if self.ignored else []
 
 
-def with_decimal_points(delimiter: str, *columns: Numbers) -> list[Numbers]:
+def with_decimal_points(delimiter: str, *columns: RawNumbers) -> list[RawNumbers]:
     """Cells as plain numbers. They share one decimal mark, which may be a comma."""
     marks = {
         found[1]
@@ -163,7 +163,7 @@ def with_decimal_points(delimiter: str, *columns: Numbers) -> list[Numbers]:
     # Semicolons suggest decimal commas, so there a point has to show itself to be the mark.
     mark = "," if "," in marks else "." if marks or delimiter != ";" else ""
 
-    def plain(text: str, cells: Numbers) -> str:
+    def plain(text: str, cells: RawNumbers) -> str:
         if _MAYBE_THOUSANDS.fullmatch(text) and text[-4] != mark:
             raise InputError(
                 f"{cells.place(cells.values.index(text))} is {text!r}, which may be a decimal or "
@@ -176,8 +176,8 @@ def with_decimal_points(delimiter: str, *columns: Numbers) -> list[Numbers]:
         percent = text.endswith("%") and re.fullmatch(r"([+-]?[\d.]+)\s?%", text)
         return f"{percent[1]}e-2" if percent else text
 
-    def converted(cells: Numbers) -> Numbers:
+    def converted(cells: RawNumbers) -> RawNumbers:
         meaning = {text: plain(text, cells) for text in dict.fromkeys(cells.values)}
-        return Numbers(list(map(meaning.__getitem__, cells.values)), cells.place)
+        return RawNumbers(list(map(meaning.__getitem__, cells.values)), cells.place)
 
     return list(map(converted, columns))

@@ -1,6 +1,5 @@
 """Models as dense or sparse arrays, in the conventions of QuantEcon, pymdptoolbox and MATLAB."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,38 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superlevel.errors import InputError
-from superlevel.formats.distributions import offsets
-from superlevel.formats.draft import Draft, owner
 from superlevel.formats.limits import require_size
-from superlevel.formats.names import is_list, precedes, shown
-from superlevel.formats.nested import (
+from superlevel.formats.models.axes import (
+    ACTION_FIRST,
+    ACTION_LAST,
     CHOOSE_AXES,
+    STATE_FIRST,
+    axis_order,
+    precedes,
+)
+from superlevel.formats.models.nested import (
     marks_unavailable,
     named_axis,
     read_initial,
     read_nested,
 )
-from superlevel.formats.written import Numbers
+from superlevel.formats.models.raw import RawModel, owner
+from superlevel.formats.names import is_list
+from superlevel.formats.numbers.distributions import offsets
+from superlevel.formats.numbers.raw import RawNumbers
 from superlevel.tabular.model import MDP, Integers
 
 Array = NDArray[Any]
-STATE_FIRST, ACTION_FIRST, ACTION_LAST = (
-    "state,action,next",
-    "action,state,next",
-    "state,next,action",
-)
-_SPELLED = {"s": "state", "states": "state", "a": "action", "actions": "action", "t": "next"}
-
-
-def axis_order(axes: str | None) -> str | None:
-    if axes is None:
-        return None
-    words = re.findall(r"[a-z]+", re.sub(r"next[ _-]?state|s'", "next", str(axes).lower()))
-    order = [_SPELLED.get(word, word) for word in words]
-    order += ["action"] * (len(order) == 2)  # a matrix has one action
-    if sorted(order) != ["action", "next", "state"]:
-        raise InputError(f"the axes are {shown(axes)}; name state, action and next, in any order")
-    return ",".join(order)
 
 
 def from_arrays(
@@ -72,10 +61,10 @@ def from_arrays(
         order = order or ACTION_FIRST
         rows = _stacked_pairs(_stacked(transitions, order, "transitions"), order)
     elif _is_irregular(transitions):
-        return read_nested(transitions, rewards, **extras, order=order).finish(normalize)
+        return read_nested(transitions, rewards, **extras, order=order).to_mdp(normalize)
     else:
         rows = _dense_pairs(_array(transitions, "transitions"), order)
-    return _draft(rows, rewards, **extras).finish(normalize)
+    return _draft(rows, rewards, **extras).to_mdp(normalize)
 
 
 def _require_bare(given: Any, name: str, depth: int = 3) -> None:
@@ -191,7 +180,9 @@ def read_indices(given: Any, name: str) -> Integers:
     return indices
 
 
-def _draft(rows: _Rows, rewards: Any, initial: Any, state_names: Any, action_names: Any) -> Draft:
+def _draft(
+    rows: _Rows, rewards: Any, initial: Any, state_names: Any, action_names: Any
+) -> RawModel:
     states, actions = rows.shape
     paid = None if rewards is None else _rewards_by_row(rows, rewards)
     pair = rows.state * actions + rows.action
@@ -211,23 +202,23 @@ def _draft(rows: _Rows, rewards: Any, initial: Any, state_names: Any, action_nam
         return f"{choice(owner(first, i))}, next state {successor[i]}"
 
     named_states = named_axis("state", states, state_names)
-    draft = Draft(
+    draft = RawModel(
         states=states,
         actions=actions,
         state=state,
         action=action,
         first_entry=first,
         successor=successor,
-        probability=Numbers(values, lambda i: f"the probability at {entry(i)}"),
+        probability=RawNumbers(values, lambda i: f"the probability at {entry(i)}"),
         initial=read_initial(initial, named_states),
         state_names=named_states.names,
         action_names=named_axis("action", actions, action_names).names,
     )
     if paid is not None and paid.ndim == 1:
-        draft.rewards = [Numbers(paid[order], lambda c: f"the reward at {choice(c)}")]
+        draft.rewards = [RawNumbers(paid[order], lambda c: f"the reward at {choice(c)}")]
     elif paid is not None and len(successor):
         each = np.asarray(paid[np.repeat(order, np.diff(first)), successor]).ravel()
-        draft.entry_rewards = Numbers(each, lambda i: f"the reward at {entry(i)}")
+        draft.entry_rewards = RawNumbers(each, lambda i: f"the reward at {entry(i)}")
     return draft
 
 

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import compress, count, dropwhile, islice, pairwise
 
 from superlevel.errors import InputError
-from superlevel.formats.draft import Draft
+from superlevel.formats.csv_tables import FIRST_LINES, MARK, read_rows, with_decimal_points
+from superlevel.formats.files import lines
+from superlevel.formats.models.raw import RawModel
 from superlevel.formats.names import Axis, listing, spelling, tidy, whole_number
-from superlevel.formats.sources import lines
-from superlevel.formats.tables import FIRST_LINES, MARK, read_rows, with_decimal_points
-from superlevel.formats.written import Numbers
+from superlevel.formats.numbers.raw import RawNumbers
 
 _NUMBER = re.compile(r"[+\u2212-]?[.,]?\d[\d.,/]*(?:[eE][+-]?\d+)?\s?%?")
 _AUTOMATIC = re.compile(r"[VX]?[\d.]+")
@@ -21,7 +21,7 @@ class NotSquare(InputError):
     pass
 
 
-def read_matrix(text: str, transposed: bool, labelled: bool) -> Draft:
+def read_matrix(text: str, transposed: bool, labelled: bool) -> RawModel:
     """`labelled` demands the same labels on both sides."""
     sample = list(islice(filter(str.strip, lines(text)), FIRST_LINES))
     plain = [line.strip() for line in sample if not MARK.match(line)] or sample
@@ -49,8 +49,8 @@ def read_matrix(text: str, transposed: bool, labelled: bool) -> Draft:
         cells += compress(row, kept)
     if idle := sorted(set(range(size)).difference(target if transposed else rows)):
         raise InputError(f"the probabilities of state {(names or range(size))[idle[0]]!r} are 0")
-    written = Numbers(cells, lambda i: f"a probability on line {numbers[rows[i]]}")
-    return Draft.of_entries(
+    written = RawNumbers(cells, lambda i: f"a probability on line {numbers[rows[i]]}")
+    return RawModel.of_entries(
         target if transposed else rows,
         [0] * len(cells),
         rows if transposed else target,

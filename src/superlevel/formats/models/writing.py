@@ -14,10 +14,10 @@ from pathlib import Path
 from superlevel.errors import InputError
 from superlevel.exact.numbers import MAX_DIGITS, text
 from superlevel.files import write_atomically
-from superlevel.formats.draft import choice_names
-from superlevel.formats.drn import NO_LABEL, START
+from superlevel.formats.files import suffix
+from superlevel.formats.models.drn import NO_LABEL, START
+from superlevel.formats.models.raw import choice_names
 from superlevel.formats.names import listing
-from superlevel.formats.sources import suffix
 from superlevel.tabular.model import MDP
 
 Choice = tuple[int, str, list[tuple[int, str]]]  # action, reward, (successor, probability)s

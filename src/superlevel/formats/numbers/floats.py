@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from superlevel.formats.written import SHORT_DIGITS
+from superlevel.formats.numbers.raw import SHORT_DIGITS
 from superlevel.tabular.model import Integers
 
 Floats = NDArray[np.float64]

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from superlevel.errors import InputError
-from superlevel.formats.drn import read_drn
-from superlevel.formats.nested import read_document
-from superlevel.formats.sources import naming, read_json, read_text, suffix
-from superlevel.formats.transition_table import read_csv
+from superlevel.formats.files import TABLE_SUFFIXES, naming, read_json, read_text, suffix
+from superlevel.formats.models.axes import axis_order
+from superlevel.formats.models.csv_transitions import read_csv
+from superlevel.formats.models.drn import read_drn
+from superlevel.formats.models.nested import read_document
 from superlevel.tabular.model import MDP
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _ARRAY_SUFFIXES = (".npz", ".npy", ".mat")
 
 
@@ -42,17 +42,14 @@ def load(
             raise InputError("--option is for gym: environments only")
         # Each reader is imported when it is needed, since some bring in NumPy or SciPy.
         if kind == "gym":
-            from superlevel.formats.gym import read_environment
+            from superlevel.formats.models.gym import read_environment
 
             return read_environment(str(path).removeprefix("gym:"), options or {}, normalize)
         if kind in _ARRAY_SUFFIXES:
-            from superlevel.formats.archives import read_archive
+            from superlevel.formats.array_files import read_archive
 
             return read_archive(path, reward, axes, normalize)
-        if axes is not None:
-            from superlevel.formats.arrays import axis_order
-
-            axes = axis_order(axes)
+        axes = axis_order(axes)
         if kind == ".json":
             draft = read_document(read_json(path), axes)
         elif kind == ".drn":
@@ -64,4 +61,4 @@ def load(
                 "a model's name must end in .json, .csv, .drn, .npz, .npy or .mat, "
                 "or start with gym:"
             )
-        return draft.finish(normalize)
+        return draft.to_mdp(normalize)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 
 from superlevel.errors import InputError
-from superlevel.formats.draft import Draft
+from superlevel.formats.csv_tables import CsvTable, find_header
 from superlevel.formats.limits import require_size
-from superlevel.formats.matrix_table import NotSquare, read_matrix
-from superlevel.formats.names import precedes, require_one_spelling, shown, whole_number
-from superlevel.formats.tables import Sheet, find_header
+from superlevel.formats.models.axes import precedes
+from superlevel.formats.models.csv_matrix import NotSquare, read_matrix
+from superlevel.formats.models.raw import RawModel
+from superlevel.formats.names import require_one_spelling, shown, whole_number
 
 _FROM = ("from", "from_state", "state_from", "source", "start_state", "idstatefrom")
 STATE = ("s", "current_state", *_FROM)
@@ -28,7 +29,7 @@ _NO_VALUE = re.compile(r"nan|n/?a|null|#.*[!?]|#n/a", re.IGNORECASE)
 _LARGEST_ACTION_NUMBER = 1000  # larger numbers are taken as names, so that tables stay narrow
 
 
-def read_csv(text: str, rewards_needed: bool, order: str | None) -> Draft:
+def read_csv(text: str, rewards_needed: bool, order: str | None) -> RawModel:
     header = find_header(text, _COLUMNS)
     if text.strip() and not header.fields.issuperset(_REQUIRED):
         nearly = len(header.fields.intersection(_REQUIRED)) > 1
@@ -42,10 +43,10 @@ def read_csv(text: str, rewards_needed: bool, order: str | None) -> Draft:
                 ) from None
     if order is not None:
         raise InputError("--axes is for a matrix, and for NPZ and JSON, not for named columns")
-    return _from_sheet(Sheet(text, header, _COLUMNS, _REQUIRED), rewards_needed)
+    return _from_sheet(CsvTable(text, header, _COLUMNS, _REQUIRED), rewards_needed)
 
 
-def _from_sheet(sheet: Sheet, rewards_needed: bool) -> Draft:
+def _from_sheet(sheet: CsvTable, rewards_needed: bool) -> RawModel:
     notes = sheet.unless_mistaken_for("reward", rewards_needed)
     names, source, numbered = _numbered(sheet, "state")
     positions, target = {name: i for i, name in enumerate(names)}, {}
@@ -67,7 +68,7 @@ def _from_sheet(sheet: Sheet, rewards_needed: bool) -> Draft:
         for word in words.split():
             labels.setdefault(word, set()).add(s)
     probability, *reward = sheet.numbers("probability", *{"reward"} & sheet.columns.keys())
-    return Draft.of_entries(
+    return RawModel.of_entries(
         state,
         action,
         list(map(target.__getitem__, sheet.columns["next_state"])),
@@ -82,7 +83,7 @@ def _from_sheet(sheet: Sheet, rewards_needed: bool) -> Draft:
     )
 
 
-def _refuse_near_twins(sheet: Sheet, names: list[str], reached: Collection[str]) -> None:
+def _refuse_near_twins(sheet: CsvTable, names: list[str], reached: Collection[str]) -> None:
     """A slip of the shift key would quietly move a row to a new state that nothing leads to."""
     folded = {name.casefold(): name for name in reached if len(name) > 1}
     for name in names:
@@ -93,7 +94,7 @@ def _refuse_near_twins(sheet: Sheet, names: list[str], reached: Collection[str])
             )
 
 
-def _numbered(sheet: Sheet, column: str) -> tuple[list[str], dict[str, int], bool]:
+def _numbered(sheet: CsvTable, column: str) -> tuple[list[str], dict[str, int], bool]:
     """Names in order, each cell's position, and whether all are numbers, which are then sorted."""
     written = sheet.distinct(column)
     numbers = {text: n for text in written if (n := whole_number(text)) is not None}
@@ -107,7 +108,7 @@ def _numbered(sheet: Sheet, column: str) -> tuple[list[str], dict[str, int], boo
     return [str(numbers[text]) for text in ordered], {t: i for i, t in enumerate(ordered)}, True
 
 
-def _actions(sheet: Sheet, rows: int) -> tuple[list[int], int, Sequence[str] | None]:
+def _actions(sheet: CsvTable, rows: int) -> tuple[list[int], int, Sequence[str] | None]:
     if "action" not in sheet.columns:
         return [0] * rows, 1, None
     names, positions, numbered = _numbered(sheet, "action")

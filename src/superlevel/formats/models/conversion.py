@@ -7,26 +7,26 @@ import numpy as np
 
 from superlevel.errors import InputError
 from superlevel.exact.numbers import readable
-from superlevel.formats.columns import Column, read_column
-from superlevel.formats.distributions import ROOM, BadSum, distributions, merged, offsets
-from superlevel.formats.draft import Draft, label, owner
 from superlevel.formats.limits import common_denominator
+from superlevel.formats.models.raw import RawModel, label, owner
+from superlevel.formats.numbers.distributions import ROOM, BadSum, distributions, merged, offsets
+from superlevel.formats.numbers.rationals import Rationals, read_rationals
 from superlevel.tabular.model import MDP, Integers
 
 Scaled = tuple[Integers, int]  # numerators over one denominator
 
 
 class Bulk:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: RawModel) -> None:
         self.draft, self.states, self._row = draft, draft.states, draft.choice
         self.state, self.action, self.first_entry = (
             np.asarray(given, dtype=np.int64)
             for given in (draft.state, draft.action, draft.first_entry)
         )
         self.successor = np.array(draft.successor, dtype=np.int64)  # never the user's own array
-        self.probability = read_column(*draft.probability)
-        self.rewards = [read_column(*numbers) for numbers in draft.rewards]
-        self.entry_rewards = draft.entry_rewards and read_column(*draft.entry_rewards)
+        self.probability = read_rationals(*draft.probability)
+        self.rewards = [read_rationals(*numbers) for numbers in draft.rewards]
+        self.entry_rewards = draft.entry_rewards and read_rationals(*draft.entry_rewards)
         self.repairs: list[str] = []
 
     def model(self, normalize: bool) -> MDP:
@@ -120,7 +120,7 @@ class Bulk:
         if self.draft.initial is None:
             return None
         listed, numbers = self.draft.initial
-        states, column = np.asarray(listed), read_column(*numbers)
+        states, column = np.asarray(listed), read_rationals(*numbers)
         signs = column.numerator[column.codes]
         if (signs < 0).any():
             state = label(int(states[np.argmax(signs < 0)]), self.draft.state_names)
@@ -160,12 +160,12 @@ def _rescaled(top: Integers, bottom: Integers, count: int) -> Scaled:
     return _times(top, common // (bottom if common < ROOM else bottom.astype(object))), common
 
 
-def _over_one_denominator(column: Column) -> Scaled:
+def _over_one_denominator(column: Rationals) -> Scaled:
     numerators, common = _rescaled(column.numerator, column.denominator, len(column.codes))
     return numerators[column.codes], common
 
 
-def _averaged(first: Integers, weight: Integers, column: Column) -> Scaled:
+def _averaged(first: Integers, weight: Integers, column: Rationals) -> Scaled:
     numerators, scale = _over_one_denominator(column)
     starts, lengths = first[:-1], np.diff(first)
     if (numerators == np.repeat(numerators[starts], lengths)).all():

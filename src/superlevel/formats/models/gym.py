@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 
 from superlevel.errors import InputError
-from superlevel.formats.draft import Draft
 from superlevel.formats.limits import require_size
+from superlevel.formats.models.nested import read_initial
+from superlevel.formats.models.raw import RawModel
 from superlevel.formats.names import Axis, is_list, is_nested, shown, whole_number
-from superlevel.formats.nested import read_initial
-from superlevel.formats.written import Numbers
+from superlevel.formats.numbers.raw import RawNumbers
 from superlevel.tabular.model import MDP
 
 # Gymnasium's wrappers that leave actions, rewards, ends and the start as they are.
@@ -61,18 +61,18 @@ def from_gymnasium(environment: Any, *, initial: Any = None, normalize: bool = F
     def place(i: int) -> str:
         return f"state {state[i]}, action {action[i]}"
 
-    mdp = Draft.of_entries(
+    mdp = RawModel.of_entries(
         state,
         action,
         successor,
-        Numbers(probability, lambda i: f"a probability of {place(i)}"),
-        Numbers(reward, lambda i: f"a reward of {place(i)}"),
+        RawNumbers(probability, lambda i: f"a probability of {place(i)}"),
+        RawNumbers(reward, lambda i: f"a reward of {place(i)}"),
         states=states.size + added,
         actions=max(action) + 1,
         initial=read_initial(initial, states),
         labels={"end": [end]} if added else {},
         added_states=added,
-    ).finish(normalize)
+    ).to_mdp(normalize)
     if table is not environment:
         _try_own_step(getattr(environment, "unwrapped", environment), entries, end)
     return mdp
