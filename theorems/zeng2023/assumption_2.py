@@ -43,13 +43,13 @@ def check(
     slope, shifts = given
     bends = sorted({Fraction(0), *shifts})
     points = Matrix.of([x] for x in (bends[0] - 1, *bends, bends[-1] + 1))
-    own = points.bent(slope)
+    own = points.leaky_relu(slope)
     (low,), (high,) = min(pairwise(own.table), key=lambda pair: pair[1][0] - pair[0][0])
     sides = "its value at one point", "its value at a point further right"
     if evidence.conclude("the activation is strictly increasing", low, "<", high, sides=sides):
-        undone = points.bent(undo(slope)).bent(slope)
+        undone = points.leaky_relu(undo(slope)).leaky_relu(slope)
         evidence.conclude("it has an inverse, so it is onto", undone.table, "==", points.table)
-    shifted = Matrix.of([x - q for q in shifts] for (x,) in points.table).bent(slope)
+    shifted = Matrix.of([x - q for q in shifts] for (x,) in points.table).leaky_relu(slope)
     together = shifted.beside(own).rank
     evidence.conclude(
         "the activation is no combination of its own shifts",

@@ -85,8 +85,8 @@ class Matrix:
             return other
         return Matrix(self._held + (other._held - self._held) * to_flint(share))
 
-    def bent(self, slope: Fraction) -> "Matrix":
-        """Negative entries multiplied by the slope: the leaky ReLU."""
+    def leaky_relu(self, slope: Fraction) -> "Matrix":
+        """Negative entries multiplied by the slope."""
         factor = to_flint(slope)
         entries = [x * factor if x.p < 0 else x for x in self._held.entries()]
         return Matrix(fmpq_mat(self.height, self.width, entries))

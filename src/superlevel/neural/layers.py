@@ -58,7 +58,7 @@ def span_states(walk: Walk, layer: int) -> None:
     _fold_weights(walk, layer, basis)
     constant = Matrix.filled(neurons.height, 1).with_rows([-1], Matrix.filled(1, 1, 1))
     offered = constant.beside(hinges(inputs))
-    widened = outputs.columns(basis).beside((inputs @ offered).bent(here.slope))
+    widened = outputs.columns(basis).beside((inputs @ offered).leaky_relu(here.slope))
     chosen = [j - len(basis) for j in widened.basis()[len(basis) :]]
     unused = [j for j in range(neurons.width) if j not in basis][: len(chosen)]
     walk.move(layer, neurons.with_columns(unused, offered.columns(chosen)))
@@ -71,7 +71,7 @@ def replace_neurons(walk: Walk, layer: int, targets: Matrix, pinned: Sequence[in
     inputs, slope = walk.here.inputs(layer), walk.here.slope
 
     def outputs(neurons: Matrix) -> Matrix:
-        return with_ones((inputs @ neurons).bent(slope))
+        return with_ones((inputs @ neurons).leaky_relu(slope))
 
     for basis, neurons in exchange(walk.here.layers[layer], targets, outputs, pinned):
         _fold_weights(walk, layer, basis)
@@ -118,7 +118,7 @@ def _make_selector(walk: Walk, control: int, layer: int) -> None:
     if walk.here.slope == 0:
         walk.steer_lifted(control, layer - 1, walk.here.output(layer - 1))
     passed = walk.here.sums(layer - 1).columns(odds)
-    if walk.here.slope < 0 and passed != passed.bent(Fraction(0)):
+    if walk.here.slope < 0 and passed != passed.leaky_relu(Fraction(0)):
         # A neuron loses its negative sums when it is folded away, as each is after this detour.
         _exchange_rows(walk, control, layer, weights + weights)
     _exchange_rows(walk, control, layer, weights)
@@ -157,7 +157,7 @@ class Section:
             sums -= stack.biases(stack.last).rows([0] * sums.height)
         else:
             for _ in range(self.control, stack.last):
-                sums = sums.bent(1 / stack.slope)
+                sums = sums.leaky_relu(1 / stack.slope)
         padding = Matrix.identity(sums.width, stack.layers[self.control].width)
         return stack.changed(self.control, self.inverse @ sums @ padding)
 

@@ -74,7 +74,7 @@ def _outputs_below(network: Network, layer: int, wanted: Matrix) -> list[Matrix]
     if layer == network.depth:  # the paper's inverse of softmax has rows that sum to 0
         sums = wanted - wanted @ Matrix.of([[Fraction(1, width)] * width] * width)
     else:
-        sums = wanted.bent(1 / stack.slope)
+        sums = wanted.leaky_relu(1 / stack.slope)
     outputs: list[Matrix] = []
     for k in range(layer - 1, 0, -1):
         weights = stack.weights(k)
@@ -83,9 +83,9 @@ def _outputs_below(network: Network, layer: int, wanted: Matrix) -> list[Matrix]
         outputs.insert(
             0, (sums - stack.biases(k).rows([0] * sums.height)) @ weights.pseudoinverse()
         )
-        sums = outputs[0].bent(1 / stack.slope)
+        sums = outputs[0].leaky_relu(1 / stack.slope)
     return outputs
 
 
 def _solved(stack: Stack, output: Matrix) -> Stack:
-    return stack.changed(0, stack.inputs(0).pseudoinverse() @ output.bent(1 / stack.slope))
+    return stack.changed(0, stack.inputs(0).pseudoinverse() @ output.leaky_relu(1 / stack.slope))

@@ -137,7 +137,7 @@ class Stack:
         return self._sums[layer]
 
     def output(self, layer: int) -> Matrix:
-        return self.sums(layer).bent(self.slope)
+        return self.sums(layer).leaky_relu(self.slope)
 
     def weights(self, layer: int) -> Matrix:
         return self.layers[layer].rows(range(self.layers[layer].height - 1))

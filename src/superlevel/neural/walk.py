@@ -44,10 +44,10 @@ class Steer:
     def at(self, start: Stack, share: Fraction) -> Stack:
         control, above = self.layer + 1 - len(self.inverses), self.layer + 1
         wanted = start.output(self.layer).toward(self.output, share)
-        change = wanted.bent(1 / start.slope) - start.sums(self.layer)
+        change = wanted.leaky_relu(1 / start.slope) - start.sums(self.layer)
         for k in range(self.layer, control, -1):
             wanted = start.output(k - 1) + change @ self.inverses[k - control]
-            change = wanted.bent(1 / start.slope) - start.sums(k - 1)
+            change = wanted.leaky_relu(1 / start.slope) - start.sums(k - 1)
         steered = start.changed(control, start.layers[control] + self.inverses[0] @ change)
         biases = start.biases(above).toward(self.biases, share)
         return steered.changed(above, start.weights(above).above(biases))
