@@ -70,7 +70,9 @@ def page() -> str:
     for slip, ids in SLIPS.items():
         parts.append(f"## {slip}")
         for source, name in (claim_id.split("/") for claim_id in ids):
-            claim = import_module(f"{__package__}.{source}.{name.replace('-', '_')}").CLAIM
+            function = name.replace("-", "_")
+            module = import_module(f"{__package__}.{source}.{function}")
+            claim = getattr(module, function, None) or module.CLAIM
             parts += [f"The claim `{name}` of {source}:", *map(_wrapped, claim.notes)]
     rows = [
         f"| {source} | {place} | {', '.join(f'`{name}`' for name in names)} |"

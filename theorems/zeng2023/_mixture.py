@@ -5,10 +5,10 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from superlevel.claims import Evidence
+from superlevel import MDP, Evidence
 from superlevel.exact.numbers import Table
-from superlevel.tabular import MDP
 
+Rows = Sequence[Sequence[Any]]
 SHAPES = ((2, 2), (2, 3), (3, 2))
 
 
@@ -23,7 +23,7 @@ def solves_to_mixture(mdp: MDP, first: Table, second: Table) -> bool:
     def exact(values: Sequence[Fraction]) -> list[Any]:
         return [QQ(value.numerator, value.denominator) for value in values]
 
-    def stationary_weights(table: Sequence[Sequence[Any]]) -> list[Any]:
+    def stationary_weights(table: Rows) -> list[Any]:
         """Of the policy in proportion to the table. Scaling a row of I - P clears its divisor."""
         scaled = [[ring.zero] * mdp.states for _ in table]
         for s, a in mdp.pairs:
@@ -41,7 +41,7 @@ def solves_to_mixture(mdp: MDP, first: Table, second: Table) -> bool:
     return all(w == sum(weights) * sum(row) for w, row in zip(weights, table, strict=True))
 
 
-def symbolic(evidence: Evidence) -> None:
+def mixture_identities(evidence: Evidence) -> None:
     """With d = D / Z for each end, the mixed occupancy is M / (Z1 Z2), and pi_x is M by rows."""
     from superlevel.tabular.symbolic import SymbolicModel
 
@@ -50,10 +50,7 @@ def symbolic(evidence: Evidence) -> None:
         identity = partial(evidence.identity, shape=model.shape)
         (x,), (one, other) = model.scalars, map(model.occupancy, model.policies)
         totals = [sum(map(sum, table)) for table in (one, other)]
-        mixed = [
-            [(1 - x) * totals[1] * p + x * totals[0] * q for p, q in zip(*rows, strict=True)]
-            for rows in zip(one, other, strict=True)
-        ]
+        mixed = combination((1 - x) * totals[1], one, x * totals[0], other)
         identity("the mixture is stationary under its own policy", model.imbalance(mixed))
         identity("the mixture sums to 1", [sum(map(sum, mixed)) - totals[0] * totals[1]])
         for end, policy in enumerate(model.policies):
@@ -64,3 +61,9 @@ def symbolic(evidence: Evidence) -> None:
                 for entry, p in zip(row, shares, strict=True)
             ]
             identity(f"at x = {end} the path is at policy {end + 1}", residuals)
+
+
+def combination(a: Any, one: Rows, b: Any, other: Rows) -> list[list[Any]]:
+    """a one + b other, for tables of polynomials."""
+    pairs = zip(one, other, strict=True)
+    return [[a * p + b * q for p, q in zip(*rows, strict=True)] for rows in pairs]

@@ -1,9 +1,11 @@
 """The models that claims draw: ergodic ones (Assumption 1), and others for when that is dropped."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
+from superlevel import Assumption
 from superlevel.strategies import WEIGHTS, Choices, between, distributions, generator, mdps
 from superlevel.tabular import MDP
 
@@ -49,3 +51,21 @@ def closed_blocks(choices: Choices) -> MDP:
             row[s if blocks[s] else 0] += 1
     mdp = MDP.from_weights(weights, choices.table("model reward", between(0, 1), state, action))
     return mdp.with_initial(choices.draw(distributions(mdp.states)))
+
+
+def observable(expects: str, **fields: Any) -> Assumption:
+    """Without it, the input `aliased` lists the states that look alike to a policy."""
+
+    def aliased(choices: Choices, mdp: MDP) -> tuple[int, ...]:
+        told_apart = choices.table("told apart", (False, True), ("state", mdp.states))
+        return tuple(s for s, apart in enumerate(told_apart) if s < 2 or not apart)
+
+    small = mdps(min_states=2, max_states=3, min_actions=2, max_actions=2)
+    return Assumption(
+        name="observable",
+        meaning="a policy can tell all states apart",
+        holds=lambda aliased=(): not aliased,
+        instead={"mdp": small, "aliased": aliased},
+        expects=expects,
+        **fields,
+    )

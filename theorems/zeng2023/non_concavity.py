@@ -1,48 +1,39 @@
-r"""Section 1.
-
-The average reward $J_r$ is not concave in the policy. There is a model in which every policy's
-chain is irreducible and aperiodic, with two policies in $\{\pi : J_r(\pi) \ge \lambda\}$ whose
-midpoint lies outside that set.
-"""
-
 from fractions import Fraction
-from functools import partial
 
-from superlevel.claims import Claim, Evidence
-from superlevel.tabular import connect, evaluate, is_irreducible, mix
+from superlevel import MDP, Evidence, claim, connect, evaluate
+from superlevel.exact.numbers import Table
+from superlevel.tabular import PolicyPath, is_irreducible, mix
 
 from ._existence import constructed
-from ._paper import PAPER, stated
-from ._repeat import REPEAT, Ends
-
-HALF = Fraction(1, 2)
+from ._paper import PAPER
+from ._repeat import REPEAT, drawing
 
 
-def check(given: Ends, evidence: Evidence, *, straight: bool = True) -> None:
-    mdp, first, second, level = given
-    path = connect(mdp, first, second)
-    middle = mix(first, second, HALF) if straight else path.at(HALF)
-    one, other, between = (evaluate(mdp, policy) for policy in (first, second, middle))
+@claim(given=[REPEAT], title="Superlevel sets need not be convex", source=f"{PAPER}, section 1")
+def non_concavity(
+    evidence: Evidence, mdp: MDP, first: Table, second: Table, level: Fraction
+) -> None:
+    r"""The average reward $J_r$ is not concave in the policy. There is a model in which every
+    policy's chain is irreducible and aperiodic, with two policies in
+    $\{\pi : J_r(\pi) \ge \lambda\}$ whose midpoint lies outside that set.
+    """
+    path = connect(mdp, first, second)  # the figure shows it beside the straight line
+    one, other, between = (evaluate(mdp, policy) for policy in (first, second, midpoint(path)))
     evidence.step("every chain is irreducible", is_irreducible(mdp))
-    constructed(
-        evidence, "both ends reach the level", min(one.value[0], other.value[0]), ">=", level
-    )
+    worse = min(one.value[0], other.value[0])
+    constructed(evidence, "both ends reach the level", worse, ">=", level)
     constructed(evidence, "their midpoint does not", between.value[0], "<", level)
-    for proof in (between.certificate, one.certificate, other.certificate, path.certificate):
-        evidence.certify(proof)
-    evidence.record("superlevel_set", given.drawing())
+    for result in (between, one, other, path):
+        evidence.certify(result.certificate)
+    evidence.record("superlevel_set", drawing(mdp, first, second, level))
 
 
-CLAIM = Claim(
-    title="Superlevel sets need not be convex",
-    source=f"{PAPER}, section 1",
-    statement=stated(__doc__),
-    given=(REPEAT,),
-    check=check,
-    mutants={
-        "the midpoint of Theorem 1's path lies outside": partial(check, straight=False),
-        "the midpoint lies outside at level 1/2": lambda given, evidence: check(
-            given._replace(level=HALF), evidence
-        ),
-    },
+def midpoint(path: PolicyPath) -> Table:
+    """Of the two ends, on the straight line."""
+    return mix(path.first, path.second, "1/2")
+
+
+non_concavity.mutant(
+    "the midpoint of Theorem 1's path lies outside", midpoint=lambda path: path.at("1/2")
 )
+non_concavity.mutant("the midpoint lies outside at level 1/2", level=lambda: Fraction(1, 2))
