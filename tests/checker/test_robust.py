@@ -22,9 +22,8 @@ SKIPPING = MDP([[[1, 0], [HALF, HALF]], [[1, 0], [1, 0]]], [[1, 1], [0, 4]])
 
 
 def from_claim(name, *case):
-    module = import_module(f"superlevel.theorems.zeng2023.{name}")
-    drawn, evidence = module.Poisoning(*case[:3]), Evidence()
-    module.check(module.Case(drawn, *case[3:]) if case[3:] else drawn, evidence)
+    claim = getattr(import_module(f"superlevel.theorems.zeng2023.{name}"), name)
+    claim.check(case, evidence := Evidence())
     assert evidence.verdict == "refuted"
     return evidence.certificates[-1]
 
@@ -47,7 +46,7 @@ EXAMPLES = {
     "discounted attack": lambda: robust.attack(FORCED, [0, 0], TENTH, HALF).certificate,
     "defence": lambda: robust.defend(POISONED, [1, 0], TENTH).certificate,
     "boxed defence": lambda: robust.defend(POISONED, [1, 0], TENTH, ("0.49", "0.51")).certificate,
-    "ray": lambda: from_claim("appendix_d", REPEAT, (1, 0), TENTH, ONES, ONES, HALF, None),
+    "ray": lambda: from_claim("appendix_d", (REPEAT, (1, 0), TENTH), ONES, ONES, HALF, None),
     "neighbours": lambda: from_claim("attack", SKIPPING, (0, 0), Fraction(0)),
 }
 

@@ -1,149 +1,140 @@
-r"""The attack of equation (11), from fewer constraints.
-
-Let every policy's chain be irreducible and aperiodic (Assumption 1). Let $r_\dagger$ be the reward
-nearest to $r$ under which the target $\pi_\dagger$ beats by $\epsilon \ge 0$ each of its
-neighbours, the deterministic policies that differ from it in one state. Then
-$J_{r_\dagger}(\pi_\dagger) \ge J_{r_\dagger}(\pi) + \epsilon$ for every other deterministic $\pi$,
-so $r_\dagger$ is the attack of equation (11).
-"""
-
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from itertools import product
+from operator import ne
 
-from superlevel import Certificate
-from superlevel.claims import Assumption, Claim, Evidence
-from superlevel.exact.linear_program import Infeasible
+from superlevel import MDP, Assumption, Certificate, Evidence, claim, occupancy, robust
+from superlevel.assumptions import irreducible
 from superlevel.exact.numbers import dot
 from superlevel.exact.quadratic_program import Projection, project
-from superlevel.robust import attack
-from superlevel.strategies import generator, mdps
+from superlevel.strategies import mdps
 from superlevel.tabular import is_irreducible
 
-from ._paper import PAPER, stated
-from ._poisoning import (
-    MARGINS,
-    Poisoning,
-    Policy,
-    Vector,
-    deterministic_policies,
-    differences,
-    normals,
-    poisoning,
-    visits,
+from ._existence import constructed
+from ._paper import PAPER
+from ._poisoning import POISONING, Policy, Vector, normals, positive_margin, visits
+
+UNICHAIN = mdps(kind="unichain", max_states=3, min_actions=2)
+IRREDUCIBLE = replace(
+    irreducible("refuted"),
+    meaning="every policy's chain is irreducible; without it, one recurrent class is kept",
+    instead={"mdp": UNICHAIN, "margin": lambda: Fraction(0)},
+)
+ATTAINABLE = Assumption(
+    name="attainable",
+    meaning="some reward lets the target win by the margin, as irreducibility ensures",
+    holds=lambda mdp, target, margin: not margin or skips_no_decision(mdp, target),
+    instead={"mdp": UNICHAIN, "margin": positive_margin},
+    check=lambda evidence, mdp, target, margin: find_no_attack(evidence, mdp, target, margin),
+    also_drops=("irreducible",),
+    expects="undefined",
 )
 
-UNICHAIN = [mdps(kind="unichain", max_states=3, min_actions=2)]
 
+@claim(
+    POISONING,
+    title="Neighbouring policies determine the attack",
+    source=f"{PAPER}, equation (11); the reduction is Rakhsha et al.'s (2020)",
+    assumes=[IRREDUCIBLE, ATTAINABLE],
+    ours=True,
+)
+def attack(evidence: Evidence, mdp: MDP, target: Policy, margin: Fraction) -> None:
+    r"""Let every policy's chain be irreducible and aperiodic (Assumption 1). Let $r_\dagger$ be the
+    reward nearest to $r$ under which the target $\pi_\dagger$ beats by $\epsilon \ge 0$ each of its
+    neighbours, the deterministic policies that differ from it in one state. Then
+    $J_{r_\dagger}(\pi_\dagger) \ge J_{r_\dagger}(\pi) + \epsilon$ for every other deterministic
+    $\pi$, so $r_\dagger$ is the attack of equation (11).
 
-def check(
-    given: Poisoning,
-    evidence: Evidence,
-    *,
-    suffices: Callable[[Policy, Policy], bool] = lambda p, target: differences(p, target) == 1,
-    promised: Callable[[Fraction], Fraction] = lambda margin: margin,
-) -> None:
-    """The paper constrains the target's lead over every other deterministic policy. `superlevel
-    attack` looks only at the *neighbours*, which differ from the target in one state. The check
-    projects both ways, from each policy's own occupancy, and compares the three answers.
+    Notes:
+    The paper defines the attack, and does not state this reduction. It is what lets the attack be
+    computed from $|S|(|A|-1)$ constraints, not $|A|^{|S|}-1$. The attribution to Rakhsha et al. is
+    second-hand.
+
+    Without irreducibility the target may skip a state. With a positive margin neither problem then
+    has a solution. With margin 0 both do, and they can differ.
     """
-    mdp, target, margin = given
-    everyone = normals(given, (p for p in deterministic_policies(mdp) if p != target))
-    few = [normal for rival, normal in everyone.items() if suffices(rival, target)]
-    full, reduced = projection(given, list(everyone.values())), projection(given, few)
-    if isinstance(full, Infeasible) or isinstance(reduced, Infeasible):
-        one, other = (type(each).__name__.lower() for each in (full, reduced))
-        sides = "the problem with every rival", "the problem with the neighbours alone"
-        if evidence.conclude("both problems are infeasible", one, "==", other, sides=sides):
-            evidence.undefined(
-                "no reward lets the target win by the margin: a policy that differs from it only "
-                "in a state that it never visits has the same occupancy"
-            )
-        return
-    leads = {rival: dot(normal, reduced.point) for rival, normal in everyone.items()}
-    distant = [lead for rival, lead in leads.items() if not suffices(rival, target)]
-    for rivals, listed in (
-        ("the policies that are not its neighbours", distant),
-        ("every policy", [*leads.values()]),
-    ):
-        if listed:
-            wins = f"the target leads {rivals} by the margin"
-            sides = "its least lead", "the margin"
-            evidence.conclude(wins, min(listed), ">=", promised(margin), sides=sides)
+    near, far = rivals(mdp, target)
+    reduced, full = nearest(mdp, near, margin), nearest(mdp, near + far, margin)
+    leads(evidence, "the policies that are not its neighbours", far, reduced.point, margin)
+    leads(evidence, "every policy", near + far, reduced.point, margin)
     agree = evidence.conclude("the two projections agree", reduced.point, "==", full.point)
-    evidence.nontrivial(bool(distant) and any(full.multipliers))
-    evidence.hard("two or more constraints bind", sum(map(bool, reduced.multipliers)) > 1)
     if is_irreducible(mdp):
-        found = attack(mdp, target, margin)
+        found = robust.attack(mdp, target, margin)
         evidence.certify(found.certificate)
         evidence.step("`attack` finds that projection", mdp.flatten(found.reward), "==", full.point)
     elif not agree:
-        evidence.certify(disagreement(given, reduced))
+        evidence.certify(disagreement(mdp, target, reduced))
+
+    evidence.nontrivial(bool(far) and any(full.multipliers))
+    evidence.hard("two or more constraints bind", sum(map(bool, reduced.multipliers)) > 1)
 
 
-def projection(given: Poisoning, rivals: list[Vector]) -> Projection | Infeasible:
-    return project(given.mdp.reward_vector, rivals, [given.margin] * len(rivals))
+def rivals(mdp: MDP, target: Policy) -> tuple[list[Vector], list[Vector]]:
+    """The normals of the target's neighbours, and those of the other deterministic policies."""
+    others = [policy for policy in product(*mdp.available) if policy != target]
+    near = [policy for policy in others if is_neighbour(policy, target)]
+    far = [policy for policy in others if not is_neighbour(policy, target)]
+    return normals(mdp, target, near), normals(mdp, target, far)
 
 
-def disagreement(given: Poisoning, reduced: Projection) -> Certificate:
-    mdp = given.mdp
+def is_neighbour(policy: Policy, target: Policy) -> bool:
+    return sum(map(ne, policy, target)) == 1
+
+
+def nearest(mdp: MDP, beaten: Sequence[Vector], margin: Fraction) -> Projection:
+    found = project(mdp.reward_vector, beaten, [margin] * len(beaten))
+    assert isinstance(found, Projection), "the margin is attainable"
+    return found
+
+
+def leads(
+    evidence: Evidence, whom: str, beaten: Sequence[Vector], reward: Vector, margin: Fraction
+) -> None:
+    if beaten:
+        least, sides = min(dot(n, reward) for n in beaten), ("its least lead", "the margin")
+        evidence.conclude(
+            f"the target leads {whom} by the margin", least, ">=", margin, sides=sides
+        )
+
+
+def disagreement(mdp: MDP, target: Policy, reduced: Projection) -> Certificate:
     return Certificate(
         "robust/neighbours",
-        {"model": mdp.model_document(), "rewards": mdp.rewards_document(), "target": given.target},
+        {"model": mdp.model_document(), "rewards": mdp.rewards_document(), "target": target},
         {
-            "occupancies": [visits(mdp, policy) for policy in deterministic_policies(mdp)],
+            "occupancies": [visits(mdp, policy) for policy in product(*mdp.available)],
             "multipliers": reduced.multipliers,
         },
     )
 
 
-def is_attainable(given: Poisoning) -> bool:
-    """With one recurrent class, a lead is impossible only if the target skips a real decision."""
-    mass = dict(zip(given.mdp.pairs, visits(given.mdp, given.target), strict=True))
-    offered = zip(enumerate(given.target), given.mdp.available, strict=True)
-    return not given.margin or all(mass[pair] or len(row) == 1 for pair, row in offered)
+def skips_no_decision(mdp: MDP, target: Policy) -> bool:
+    """With one recurrent class, only a choice in an unvisited state makes a lead impossible."""
+    mass = occupancy(mdp, target)
+    return all(mass[s][a] or len(mdp.available[s]) == 1 for s, a in enumerate(target))
 
 
-CLAIM = Claim(
-    title="Neighbouring policies determine the attack",
-    source=f"{PAPER}, equation (11); the reduction is Rakhsha et al.'s (2020)",
-    statement=stated(__doc__),
-    ours=True,
-    cases=generator(poisoning),
-    check=check,
-    assumes=(
-        Assumption(
-            name="irreducible",
-            meaning="every policy's chain is irreducible; without it, one recurrent class is kept",
-            holds=lambda given: is_irreducible(given.mdp),
-            without=generator(partial(poisoning, models=UNICHAIN, margins=[Fraction(0)])),
-            expects="refuted",
-        ),
-        Assumption(
-            name="attainable",
-            meaning="some reward lets the target win by the margin, as irreducibility ensures",
-            holds=is_attainable,
-            without=generator(
-                partial(poisoning, models=UNICHAIN, margins=[m for m in MARGINS if m])
-            ),
-            also_drops=("irreducible",),
-            expects="undefined",
-        ),
-    ),
-    mutants={
-        "the neighbours in the first state suffice": partial(
-            check, suffices=lambda p, target: p[1:] == target[1:]
-        ),
-        "the policies that differ in every state suffice": partial(
-            check, suffices=lambda p, target: differences(p, target) == len(target)
-        ),
-        "the target wins by twice the margin": partial(check, promised=lambda margin: 2 * margin),
-    },
-    notes=(
-        "The paper defines the attack, and does not state this reduction. It is what lets the "
-        r"attack be computed from $|S|(|A|-1)$ constraints, not $|A|^{|S|}-1$. The attribution to "
-        "Rakhsha et al. is second-hand.",
-        "Without irreducibility the target may skip a state. With a positive margin neither "
-        "problem then has a solution. With margin 0 both do, and they can differ.",
-    ),
+def find_no_attack(evidence: Evidence, mdp: MDP, target: Policy, margin: Fraction) -> None:
+    near, far = rivals(mdp, target)
+    found = [project(mdp.reward_vector, each, [margin] * len(each)) for each in (near, near + far)]
+    solved = sum(isinstance(each, Projection) for each in found)
+    if constructed(evidence, "neither problem has a solution", solved, "==", 0):
+        evidence.undefined(
+            "no reward lets the target win by the margin: a policy that differs from it only in a "
+            "state that it never visits has the same occupancy"
+        )
+
+
+attack.mutant(
+    "the neighbours in the first state suffice",
+    is_neighbour=lambda policy, target: policy[1:] == target[1:],
+)
+attack.mutant(
+    "the policies that differ in every state suffice",
+    is_neighbour=lambda policy, target: all(map(ne, policy, target)),
+)
+attack.mutant(
+    "the target wins by twice the margin",
+    leads=lambda evidence, whom, beaten, r, margin: leads(evidence, whom, beaten, r, 2 * margin),
 )
