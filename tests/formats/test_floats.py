@@ -9,10 +9,11 @@ import pytest
 from superlevel import InputError, from_arrays
 from superlevel.formats import read_number
 from superlevel.formats.numbers.rationals import read_rationals
+from superlevel.formats.numbers.raw import RawNumbers
 
 
 def meanings(values):
-    column = read_rationals(values, str)
+    column = read_rationals(RawNumbers(values))
     return [column.value(code) for code in column.codes], column
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from superlevel.cli.output import say
 from superlevel.exact.numbers import abbreviated, decimal, readable
-from superlevel.formats.models.raw import choice_names
 from superlevel.tabular import MDP
 
 _ALL_UP_TO, _FIRST = 64, 12
@@ -64,7 +63,7 @@ def outward_bounds(low: Fraction, high: Fraction) -> list[str]:
 
 
 def names_document(mdp: MDP) -> dict[str, Any]:
-    labels = choice_names(mdp)
+    labels = mdp.choice_names
     names = {
         "states": mdp.state_names,
         "actions": mdp.action_names,
@@ -94,7 +93,7 @@ def state_label(mdp: MDP, s: int) -> str:
 
 def choice_label(mdp: MDP, chosen: Any, state: int | None = None) -> str:
     def name(a: int) -> str:
-        labels = choice_names(mdp)
+        labels = mdp.choice_names
         if labels and state is not None and (word := labels[mdp.first_choice[state] + a]):
             return f"{a} ({_one_line(word)})"
         return _one_line(mdp.action_names[a]) if mdp.action_names else str(a)

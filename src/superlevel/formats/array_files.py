@@ -1,9 +1,10 @@
-"""Models and arrays in NumPy's and MATLAB's files. Pickled objects are refused, never loaded."""
+"""Named arrays in NumPy's, MATLAB's and safetensors files. Pickled objects are never loaded."""
 
+import io
 import math
 import warnings
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -13,61 +14,12 @@ from numpy.typing import NDArray
 
 from superlevel.errors import InputError
 from superlevel.formats import limits
-from superlevel.formats.files import naming, suffix
-from superlevel.formats.models.arrays import from_arrays, read_indices
-from superlevel.formats.models.nested import model_fields
-from superlevel.formats.names import is_list, shown
-from superlevel.tabular.model import MDP
+from superlevel.formats.files import naming, read_bytes
+from superlevel.formats.names import is_list
 
-_INDICES = ("s_indices", "a_indices")
-_SPARSE = ("data", "indices", "indptr", "shape", "format", "_is_array")
+Arrays = dict[str, NDArray[Any]]
 
-
-def read_archive(path: str | Path, reward: str | None, axes: str | None, normalize: bool) -> MDP:
-    """In NPZ, sparse transitions come as data, indices and indptr."""
-    if suffix(path) == ".npy":
-        arrays: Mapping[str, Any] = {
-            "P": read_npy(path),
-            "R": None if reward is None else read_npy(reward),
-        }
-    else:
-        arrays = read_npz(path) if suffix(path) == ".npz" else _read_mat(path)
-    indices = {name: arrays.get(name) for name in _INDICES}
-    masks = {k: np.asarray(v) for k, v in arrays.items() if k.startswith("label_")}
-    given = {k: v for k, v in arrays.items() if k not in (*_INDICES, *_SPARSE, *masks)}
-    if "indptr" in arrays:
-        given["sparse transitions"] = _archived_rows(arrays)
-    fields, notes = model_fields(given, "array")
-    mdp = from_arrays(**fields, **indices, axes=axes, normalize=normalize)
-    mdp.repairs += tuple(notes)
-    for name, mask in masks.items():
-        if mask.shape != (mdp.states,) or not set(mask.tolist()) <= {0, 1}:
-            raise InputError(f"the array {shown(name)} must hold true or false for each state")
-    return mdp.with_labels({k.removeprefix("label_"): np.flatnonzero(v) for k, v in masks.items()})
-
-
-def _archived_rows(arrays: Mapping[str, Any]) -> Any:
-    from scipy.sparse import csr_array
-
-    if missing := [name for name in _SPARSE[:4] if name not in arrays]:
-        raise InputError(f"sparse transitions need the array {missing[0]!r} too")
-    if arrays.get("format", np.array("csr")).tolist() not in ("csr", b"csr"):
-        raise InputError("sparse transitions must be in CSR format")
-    if (kind := arrays["data"].dtype).char not in "?bBhHiIlLqQfd" or not kind.isnative:
-        raise InputError(f"SciPy's sparse matrices cannot hold data of the type {kind.str}")
-    shape = tuple(read_indices(arrays["shape"], "shape").tolist())
-    columns, first = (
-        read_indices(arrays["indices"], "indices"),
-        read_indices(arrays["indptr"], "indptr"),
-    )
-    try:
-        matrix = csr_array((arrays["data"], columns, first), shape=shape)
-        matrix.check_format()
-    except (ValueError, TypeError) as error:
-        raise InputError(f"the sparse transitions are malformed: {error}") from None
-    if matrix.ndim != 2 or (np.diff(first) < 0).any() or first[-1] != len(columns):
-        raise InputError("the sparse transitions are malformed: indptr does not fit the data")
-    return matrix
+_DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4"}
 
 
 @contextmanager
@@ -95,7 +47,7 @@ def read_npy(path: str | Path) -> NDArray[Any]:
         return _array(file, size, "the array")
 
 
-def read_npz(path: str | Path) -> dict[str, NDArray[Any]]:
+def read_npz(path: str | Path) -> Arrays:
     arrays = {}
     with _opened(path, "NPZ archive") as file, zipfile.ZipFile(file) as archive:
         _require_room(sum(member.file_size for member in archive.infolist()))
@@ -124,7 +76,7 @@ def _array(file: IO[bytes], size: int, what: str) -> NDArray[Any]:
     return npy.read_array(file, allow_pickle=False)
 
 
-def _read_mat(path: str | Path) -> dict[str, Any]:
+def read_mat(path: str | Path) -> dict[str, Any]:
     """The variables of a MATLAB file, or the fields of its one struct."""
     from scipy.io import loadmat, whosmat
 
@@ -140,10 +92,39 @@ def _read_mat(path: str | Path) -> dict[str, Any]:
             for matrix in value if is_cell else [value]:
                 if hasattr(matrix, "check_format"):  # stray indices would crash SciPy
                     matrix.check_format()
-    start = model_fields(found, "variable")[0].get("initial")
-    if isinstance(start, int | float) or "s_indices" in found:
-        raise InputError(
-            "MATLAB counts states from 1, and superlevel from 0, so a state's number is ambiguous; "
-            "give the start as a distribution, and the transitions without s_indices"
-        )
     return found
+
+
+def read_safetensors(path: str | Path) -> Arrays:
+    from safetensors import SafetensorError, deserialize
+
+    try:
+        tensors = deserialize(read_bytes(path))  # type: ignore[no-untyped-call]
+    except SafetensorError as error:
+        raise InputError(f"the file is not complete, valid safetensors: {error}") from None
+    arrays = {}
+    for name, tensor in tensors:
+        if tensor["dtype"] not in _DTYPES:
+            raise InputError(f"{name[:60]!r} has type {tensor['dtype']}; save it as float32")
+        flat = np.frombuffer(tensor["data"], _DTYPES[tensor["dtype"]])
+        if tensor["dtype"] == "BF16":  # the upper half of a float32
+            flat = (flat.astype(np.uint32) << 16).view(np.float32)
+        arrays[name] = flat.reshape(tensor["shape"])
+    return arrays
+
+
+def to_safetensors(arrays: Arrays) -> bytes:
+    from safetensors.numpy import save
+
+    if odd := [name for name, array in arrays.items() if array.dtype.kind not in "biuf"]:
+        raise InputError(f"safetensors cannot hold {odd[0][:60]!r}; save as .npz")
+    return save({name: array.copy() for name, array in arrays.items()})
+
+
+def to_npz(arrays: Arrays) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:  # `savez` takes some names for its own options
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
+    return packed.getvalue()

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from superlevel.errors import InputError
 from superlevel.formats.files import lines
-from superlevel.formats.names import known_fields, listing, shown, spelling, tidy
-from superlevel.formats.numbers.raw import RawNumbers
+from superlevel.formats.names import field_names, known_fields, listing, shown, spelling, tidy
+from superlevel.formats.numbers.raw import Place, RawNumbers, numbering
 
 FIRST_LINES = 50  # among which a header must stand
 MARK = re.compile(r"(#+|//+|%+)(\s|$)?")
@@ -29,7 +29,7 @@ class Header(NamedTuple):
 
 def find_header(text: str, spellings: Mapping[str, Sequence[str]]) -> Header:
     """The first line that names the most columns. It has no fields if none names two."""
-    known = {spelling(s): name for name, others in spellings.items() for s in (name, *others)}
+    known = field_names(spellings)
     best, found = (1, True, True), Header("", 0, [], set())
     for number, line in enumerate(islice(lines(text), FIRST_LINES), 1):
         written = line[:10_000].removeprefix("# ")  # numpy.savetxt comments its header out
@@ -138,7 +138,9 @@ class CsvTable:
     def numbers(self, *columns: str) -> list[RawNumbers]:
         def cells(name: str) -> RawNumbers:
             self.distinct(name)
-            return RawNumbers(self.columns[name], lambda i: f"the {name} on line {self._lines[i]}")
+            return distinct_cells(
+                self.columns[name], lambda i: f"the {name} on line {self._lines[i]}"
+            )
 
         return with_decimal_points(self.delimiter, *map(cells, columns))
 
@@ -152,12 +154,18 @@ class CsvTable:
         return [f"ignored the column {listing(self.ignored)}"] if self.ignored else []
 
 
+def distinct_cells(cells: Sequence[str], place: Place) -> RawNumbers:
+    code_of = numbering()
+    codes = list(map(code_of.__getitem__, cells))
+    return RawNumbers(list(code_of), lambda code: place(codes.index(code)), codes)
+
+
 def with_decimal_points(delimiter: str, *columns: RawNumbers) -> list[RawNumbers]:
     """Cells as plain numbers. They share one decimal mark, which may be a comma."""
     marks = {
         found[1]
         for cells in columns
-        for text in set(cells.values)
+        for text in cells.values
         if (found := _DECIMAL.fullmatch(text)) and not _MAYBE_THOUSANDS.fullmatch(text)
     }
     # Semicolons suggest decimal commas, so there a point has to show itself to be the mark.
@@ -176,8 +184,4 @@ def with_decimal_points(delimiter: str, *columns: RawNumbers) -> list[RawNumbers
         percent = text.endswith("%") and re.fullmatch(r"([+-]?[\d.]+)\s?%", text)
         return f"{percent[1]}e-2" if percent else text
 
-    def converted(cells: RawNumbers) -> RawNumbers:
-        meaning = {text: plain(text, cells) for text in dict.fromkeys(cells.values)}
-        return RawNumbers(list(map(meaning.__getitem__, cells.values)), cells.place)
-
-    return list(map(converted, columns))
+    return [each._replace(values=[plain(text, each) for text in each.values]) for each in columns]

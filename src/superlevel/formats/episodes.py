@@ -22,6 +22,7 @@ from superlevel.formats.files import naming, read_json
 from superlevel.formats.names import Axis, is_list, known_fields, shown, whole_number
 from superlevel.formats.numbers.floats import DOUBLE, SINGLE
 from superlevel.formats.numbers.rationals import read_number, read_rationals
+from superlevel.formats.numbers.raw import RawNumbers
 
 _FIELDS = {"layers": (), "actions": (), "kernels": ("transitions",), "losses": (), "schedule": ()}
 _PHASE_FIELDS = {"episodes": (), "kernel": (), "losses": ("loss",), "cycle": ()}
@@ -112,10 +113,10 @@ class _Numbers:
     """Reads all the floats at once, and mends rows that miss 1 only by rounding."""
 
     def __init__(self, tables: Sequence[Any]) -> None:
-        floats = list({x for x in _leaves(tables) if isinstance(x, float) and np.isfinite(x)})
-        column = read_rationals(np.sort(np.array(floats, dtype=float)), str)
-        self._meanings = dict(zip(sorted(floats), map(column.value, column.codes), strict=True))
-        self._read_as = column.repairs("number")
+        floats = sorted({x for x in _leaves(tables) if isinstance(x, float) and np.isfinite(x)})
+        numbers = read_rationals(RawNumbers(np.array(floats, dtype=float)))
+        self._meanings = dict(zip(floats, numbers.fractions(), strict=True))
+        self._read_as = numbers.repairs("number")
         self._mended: list[str] = []
 
     def read(self, value: Any, where: str) -> Fraction:
@@ -123,7 +124,11 @@ class _Numbers:
         return self._meanings[value] if known else read_number(value, where)
 
     def settle(self, row: Row, given: Any, where: str) -> Row:
-        """The largest entry takes up the difference, which keeps denominators short."""
+        """The largest entry takes up the difference.
+
+        Rescaling, as for a model's rows, would give each row a denominator of its own, and a sum
+        over many episodes the product of them all.
+        """
         miss = 1 - sum(row, Fraction())
         slack = max(map(_slack, given))
         if not miss or abs(miss) > slack:

@@ -6,15 +6,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 from superlevel.errors import InputError
 
 _WHOLE = re.compile(r"\s*([+-]?\d{1,18})(?:\.0*)?\s*", re.ASCII)
-_SCIENTIFIC = re.compile(
-    r"[+-]?\d(?:\.\d{1,30})?[eE]\+?[01]?\d", re.ASCII
-)  # as numpy.savetxt writes
+# As numpy.savetxt writes whole numbers.
+_SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,30})?[eE]\+?[01]?\d", re.ASCII)
 
 
 def whole_number(value: object) -> int | None:
@@ -58,11 +58,23 @@ class Axis:
     def __init__(self, kind: str, size: int, names: Sequence[str] | None = None) -> None:
         self.kind, self.size, self.names = kind, size, names
         self._positions = {tidy(name): i for i, name in enumerate(names or ())}
-        self._numbered = all(whole_number(name) is None for name in names or ())
         if names is not None and len(self._positions) < len(names):
             raise InputError(
                 f"two {kind}s are named {shown(Counter(map(tidy, names)).most_common(1)[0][0])}"
             )
+
+    @classmethod
+    def named(cls, kind: str, names: list[str]) -> Self:
+        """0, 1, 2 and so on, in that order, are no names."""
+        return cls(kind, len(names), None if names == list(map(str, range(len(names)))) else names)
+
+    @cached_property
+    def _numbered(self) -> bool:
+        return all(whole_number(name) is None for name in self.names or ())
+
+    def label(self, index: int) -> str:
+        """As messages name it."""
+        return str(index) if self.names is None else shown(self.names[index])
 
     def find(self, key: object) -> int | None:
         if self.names and isinstance(key, str) and (name := tidy(key)) in self._positions:
@@ -134,6 +146,11 @@ def spelling(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower().replace("'", "prime"))
 
 
+def field_names(spellings: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The field that each spelling stands for."""
+    return {spelling(s): name for name, others in spellings.items() for s in (name, *others)}
+
+
 def known_fields(
     given: Mapping[str, Any], spellings: Mapping[str, Sequence[str]], what: str
 ) -> tuple[dict[str, Any], list[str]]:
@@ -141,7 +158,7 @@ def known_fields(
 
     A key that looks like a misspelling of a missing field is refused, as that field would be lost.
     """
-    meanings = {spelling(s): name for name, others in spellings.items() for s in (name, *others)}
+    meanings = field_names(spellings)
     keys: dict[str, str] = {}
     for key in given:
         if (name := meanings.get(spelling(key))) and keys.setdefault(name, key) != key:

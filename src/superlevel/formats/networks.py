@@ -4,9 +4,7 @@ Arrays are paired into layers by name: `fc1.weight` and `fc1.bias`, `Dense_0/ker
 `Dense_0/bias`, `W1` and `b1`, or NumPy's `arr_0`, `arr_1` and so on in turn.
 """
 
-import io
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -19,20 +17,24 @@ from numpy.typing import NDArray
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Number, Table
 from superlevel.files import write_atomically
-from superlevel.formats.array_files import read_npy, read_npz
+from superlevel.formats.array_files import (
+    Arrays,
+    read_npy,
+    read_npz,
+    read_safetensors,
+    to_npz,
+    to_safetensors,
+)
 from superlevel.formats.csv_tables import read_rows
-from superlevel.formats.files import naming, read_bytes, read_json, read_text
+from superlevel.formats.files import naming, read_json, read_text
 from superlevel.formats.numbers.rationals import read_number
 from superlevel.neural.conditions import require_fit, require_size
 from superlevel.neural.network import MAX_LAYERS, Network, exact_table
 from superlevel.tabular.model import MDP
 
-Arrays = dict[str, NDArray[Any]]
-
 LAYOUTS = ("out,in", "in,out")
 _ROLE = re.compile(r"(?:(.*)[./_])?(weights?|kernel|w|bias(?:es)?|b)[._]?(\d*)(?::0)?", re.I)
 _CONVENTIONS = {"weight": "out,in", "kernel": "in,out"}  # PyTorch; Keras and Flax
-_DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4"}
 _MAX_ORDERS_TRIED = 10_000
 
 
@@ -106,18 +108,8 @@ def save_network(
         for layer, weights, biases in zip(names, network.weights, network.biases, strict=True):
             arrays[layer.weights] = _oriented(_floats(weights), layout or LAYOUTS[0])
             arrays[layer.biases] = _floats(biases)
-        if _is_safetensors(path):
-            from safetensors.numpy import save
-
-            if odd := [name for name, array in arrays.items() if array.dtype.kind not in "biuf"]:
-                raise InputError(f"safetensors cannot hold {odd[0][:60]!r}; save as .npz")
-            return write_atomically(path, save({k: v.copy() for k, v in arrays.items()}))
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:  # `savez` takes some names for its own options
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.save(file, array, allow_pickle=False)
-    return write_atomically(path, packed.getvalue())
+        packed = to_safetensors(arrays) if _is_safetensors(path) else to_npz(arrays)
+    return write_atomically(path, packed)
 
 
 def other_arrays(path: str | Path, layout: str | None, layers: Sequence[str] | None) -> list[str]:
@@ -150,28 +142,10 @@ def _is_safetensors(path: str | Path) -> bool:
     return ending == ".safetensors"
 
 
-def _read_safetensors(path: str | Path) -> Arrays:
-    from safetensors import SafetensorError, deserialize
-
-    try:
-        tensors = deserialize(read_bytes(path))  # type: ignore[no-untyped-call]
-    except SafetensorError as error:
-        raise InputError(f"the file is not complete, valid safetensors: {error}") from None
-    arrays = {}
-    for name, tensor in tensors:
-        if tensor["dtype"] not in _DTYPES:
-            raise InputError(f"{name[:60]!r} has type {tensor['dtype']}; save it as float32")
-        flat = np.frombuffer(tensor["data"], _DTYPES[tensor["dtype"]])
-        if tensor["dtype"] == "BF16":  # the upper half of a float32
-            flat = (flat.astype(np.uint32) << 16).view(np.float32)
-        arrays[name] = flat.reshape(tensor["shape"])
-    return arrays
-
-
 def _contents(path: str | Path, layout: str | None, chosen: Sequence[str] | None) -> _Contents:
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"the layout must be {' or '.join(LAYOUTS)}, not {layout!r}")
-    arrays = _read_safetensors(path) if _is_safetensors(path) else read_npz(path)
+    arrays = read_safetensors(path) if _is_safetensors(path) else read_npz(path)
     layers = _layers(arrays, chosen)
     readings = [
         _Contents(arrays, order, each)

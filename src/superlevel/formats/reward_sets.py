@@ -1,6 +1,6 @@
 """JSON files that hold one reward table, or a convex set of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal
@@ -8,7 +8,6 @@ from typing import Any, Literal
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Table
 from superlevel.formats.files import naming, read_json
-from superlevel.formats.models.raw import label
 from superlevel.formats.names import (
     Axis,
     is_list,
@@ -19,6 +18,7 @@ from superlevel.formats.names import (
     whole_number,
 )
 from superlevel.formats.numbers.rationals import read_rationals
+from superlevel.formats.numbers.raw import Place, RawNumbers
 from superlevel.robust import Ball, Box, Inequalities, Inequality, RewardSet, Vertices
 from superlevel.tabular.model import MDP
 
@@ -75,7 +75,7 @@ class _Reader:
         given = _fields(document, _SET_FIELDS, "the reward set", f"; it needs {_FORMS}")
         keys = set(given)
         if keys == {"vertices"}:
-            listed = enumerate(_list(given["vertices"], "vertices"))
+            listed = _numbered(given, "vertices")
             return Vertices(tuple(self.table(vertex, f"vertex {k}") for k, vertex in listed))
         if keys == {"center", "radius", "norm"}:
             radius = self.number(given["radius"], "the radius")
@@ -84,7 +84,7 @@ class _Reader:
         if keys == {"lower", "upper"}:
             return Box(**ends)
         if keys - {"lower", "upper"} == {"inequalities"}:
-            rows = enumerate(_list(given["inequalities"], "inequalities"))
+            rows = _numbered(given, "inequalities")
             return Inequalities(tuple(self.inequality(row, i) for i, row in rows), **ends)
         raise InputError(f"a reward set needs {_FORMS}. Found: {listing(given) or 'none of them'}")
 
@@ -108,7 +108,7 @@ class _Reader:
         """A state may have one number for all its actions, as in a model's rewards."""
         mdp, rows = self.mdp, []
         for s, row in enumerate(self.states.spread(given, where, gaps)):
-            place = f"{where}, state {label(s, mdp.state_names)}"
+            place = f"{where}, state {self.states.label(s)}"
             rows.append(
                 self.actions.spread(row, place, gaps) if is_nested(row) else [row] * mdp.actions
             )
@@ -116,9 +116,7 @@ class _Reader:
 
         def choice(c: int) -> str:
             s, a = mdp.pairs[c]
-            return (
-                f"{where}, state {label(s, mdp.state_names)}, action {label(a, mdp.action_names)}"
-            )
+            return f"{where}, state {self.states.label(s)}, action {self.actions.label(a)}"
 
         listed = [rows[s][a] for s, a in mdp.pairs]
         if None in listed:
@@ -128,11 +126,10 @@ class _Reader:
     def number(self, given: Any, where: str) -> Fraction:
         return self.numbers([given], lambda _: where, where.removeprefix("the "))[0]
 
-    def numbers(self, given: Sequence[Any], place: Any, what: str) -> list[Fraction]:
-        column = read_rationals(given, place)
-        self.repairs += column.repairs(what)
-        distinct = list(map(column.value, range(len(column.numerator))))
-        return [distinct[code] for code in column.codes.tolist()]
+    def numbers(self, given: Sequence[Any], place: Place, what: str) -> list[Fraction]:
+        numbers = read_rationals(RawNumbers(given, place))
+        self.repairs += numbers.repairs(what)
+        return numbers.fractions()
 
 
 def _fields(
@@ -146,10 +143,10 @@ def _fields(
     return {key: value for key, value in found.items() if key != "description"}
 
 
-def _list(given: Any, name: str) -> Sequence[Any]:
-    if not is_list(given):
-        raise InputError(f'"{name}" must be a list, not {shown(given)}')
-    return list(given)
+def _numbered(given: Mapping[str, Any], key: str) -> Iterator[tuple[int, Any]]:
+    if not is_list(given[key]):
+        raise InputError(f'"{key}" must be a list, not {shown(given[key])}')
+    return enumerate(given[key])
 
 
 def _norm(given: Any) -> Literal[1, 2, "inf"]:

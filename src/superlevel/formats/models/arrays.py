@@ -23,10 +23,9 @@ from superlevel.formats.models.nested import (
     read_initial,
     read_nested,
 )
-from superlevel.formats.models.raw import RawModel, owner
+from superlevel.formats.models.raw import Graph, RawModel
 from superlevel.formats.names import is_list
 from superlevel.formats.numbers.distributions import offsets
-from superlevel.formats.numbers.raw import RawNumbers
 from superlevel.tabular.model import MDP, Integers
 
 Array = NDArray[Any]
@@ -64,7 +63,7 @@ def from_arrays(
         return read_nested(transitions, rewards, **extras, order=order).to_mdp(normalize)
     else:
         rows = _dense_pairs(_array(transitions, "transitions"), order)
-    return _draft(rows, rewards, **extras).to_mdp(normalize)
+    return _raw_model(rows, rewards, **extras).to_mdp(normalize)
 
 
 def _require_bare(given: Any, name: str, depth: int = 3) -> None:
@@ -180,7 +179,7 @@ def read_indices(given: Any, name: str) -> Integers:
     return indices
 
 
-def _draft(
+def _raw_model(
     rows: _Rows, rewards: Any, initial: Any, state_names: Any, action_names: Any
 ) -> RawModel:
     states, actions = rows.shape
@@ -192,34 +191,17 @@ def _draft(
         raise InputError(f"state {rows.state[row]}, action {rows.action[row]} is listed twice")
     if paid is not None and not _is_sparse(paid):
         order = order[~_unavailable(paid)[order]]
-    state, action = rows.state[order], rows.action[order]
     first, successor, values = _entries(rows.matrix, order)
-
-    def choice(c: int) -> str:
-        return f"state {state[c]}, action {action[c]}"
-
-    def entry(i: int) -> str:
-        return f"{choice(owner(first, i))}, next state {successor[i]}"
-
-    named_states = named_axis("state", states, state_names)
-    draft = RawModel(
-        states=states,
-        actions=actions,
-        state=state,
-        action=action,
-        first_entry=first,
-        successor=successor,
-        probability=RawNumbers(values, lambda i: f"the probability at {entry(i)}"),
-        initial=read_initial(initial, named_states),
-        state_names=named_states.names,
-        action_names=named_axis("action", actions, action_names).names,
-    )
+    axes = named_axis("state", states, state_names), named_axis("action", actions, action_names)
+    graph = Graph(*axes, rows.state[order], rows.action[order], first, successor)
+    raw = RawModel(graph, graph.per_entry(values, "probability"))
+    raw.initial = read_initial(initial, graph.states)
     if paid is not None and paid.ndim == 1:
-        draft.rewards = [RawNumbers(paid[order], lambda c: f"the reward at {choice(c)}")]
+        raw.rewards = [graph.per_choice(paid[order], "reward")]
     elif paid is not None and len(successor):
         each = np.asarray(paid[np.repeat(order, np.diff(first)), successor]).ravel()
-        draft.entry_rewards = RawNumbers(each, lambda i: f"the reward at {entry(i)}")
-    return draft
+        raw.entry_rewards = graph.per_entry(each, "reward")
+    return raw
 
 
 def _entries(matrix: Any, order: Integers) -> tuple[Integers, Integers, Array]:

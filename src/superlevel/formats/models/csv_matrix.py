@@ -6,11 +6,16 @@ from functools import cache
 from itertools import compress, count, dropwhile, islice, pairwise
 
 from superlevel.errors import InputError
-from superlevel.formats.csv_tables import FIRST_LINES, MARK, read_rows, with_decimal_points
+from superlevel.formats.csv_tables import (
+    FIRST_LINES,
+    MARK,
+    distinct_cells,
+    read_rows,
+    with_decimal_points,
+)
 from superlevel.formats.files import lines
 from superlevel.formats.models.raw import RawModel
 from superlevel.formats.names import Axis, listing, spelling, tidy, whole_number
-from superlevel.formats.numbers.raw import RawNumbers
 
 _NUMBER = re.compile(r"[+\u2212-]?[.,]?\d[\d.,/]*(?:[eE][+-]?\d+)?\s?%?")
 _AUTOMATIC = re.compile(r"[VX]?[\d.]+")
@@ -37,7 +42,7 @@ def read_matrix(text: str, transposed: bool, labelled: bool) -> RawModel:
     names = sides or tops
     if sides and tops and _counts(sides) and not all(map(_AUTOMATIC.fullmatch, tops)):
         names = tops
-    states = Axis("state", size, None if names == list(map(str, range(size))) else names)
+    states = Axis.named("state", names) if names and body else Axis("state", size)
     columns = _matched(sides, tops) if sides and tops else range(size)
     rows: list[int] = []
     target: list[int] = []
@@ -47,18 +52,13 @@ def read_matrix(text: str, transposed: bool, labelled: bool) -> RawModel:
         rows += [s] * sum(kept)
         target += compress(columns, kept)
         cells += compress(row, kept)
-    if idle := sorted(set(range(size)).difference(target if transposed else rows)):
+    state, successor = (target, rows) if transposed else (rows, target)
+    if idle := sorted(set(range(size)).difference(state)):
         raise InputError(f"the probabilities of state {(names or range(size))[idle[0]]!r} are 0")
-    written = RawNumbers(cells, lambda i: f"a probability on line {numbers[rows[i]]}")
+    written = distinct_cells(cells, lambda i: f"a probability on line {numbers[rows[i]]}")
+    [shares] = with_decimal_points(delimiter, written)
     return RawModel.of_entries(
-        target if transposed else rows,
-        [0] * len(cells),
-        rows if transposed else target,
-        with_decimal_points(delimiter, written)[0],
-        None,
-        states=size,
-        actions=1,
-        state_names=states.names,
+        states, Axis("action", 1), state, [0] * len(state), successor, shares
     )
 
 

@@ -1,18 +1,16 @@
 """Storm's explicit format, DRN, for MDPs and DTMCs."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import islice
-from operator import lt, or_
-from sys import intern
+from itertools import count
+from operator import lt, or_, sub
 
 from superlevel.errors import InputError
 from superlevel.formats.files import lines
 from superlevel.formats.limits import MAX_ACTIONS, require_size
-from superlevel.formats.models.raw import RawModel
-from superlevel.formats.names import listing, shown, whole_number
+from superlevel.formats.models.drn_body import Body, Parts, Repeats
+from superlevel.formats.models.raw import Graph, RawModel
+from superlevel.formats.names import Axis, listing, shown, whole_number
 from superlevel.formats.numbers.raw import RawNumbers
 
 START = "// superlevel start:"  # DRN holds no initial distribution, so it goes in a comment
@@ -20,12 +18,6 @@ NO_LABEL = "__NOLABEL__"
 _LONGEST_HEADER = 1 << 20
 _MODEL = re.compile(r"^[ \t]*@model[ \t]*$", re.MULTILINE)
 _SECTION = re.compile(r"^[ \t]*@(\w+):?", re.MULTILINE)
-_REWARDS = r"\s*+(?:\[(?P<rest>[^\[\]]+)\])?"
-_STATE_START = re.compile(r"state\s++(?P<name>\d++)(?![^\s\[])(?P<rest>.*)")
-_KINDS = {"s": "a state", "a": "an action"} | dict.fromkeys("0123456789", "a successor")
-_STRAY = "is not a state, an action or 'successor : probability'"
-_STATE = re.compile(rf'{_REWARDS}(?P<name>(?:"[^"]*"|[^\[\]])*+)')
-_ACTION = re.compile(rf"action\s++(?P<name>[^\[\]]*+){_REWARDS}")
 _LABEL = re.compile(r'//.*|"([^"]*)"|(\S+)')  # a comment gives ""
 _INTERVAL = re.compile(r"\n[ \t]*+\d++ *+: *+\[")
 
@@ -44,34 +36,28 @@ def read_drn(text: str, reward: str | None, rewards_needed: bool) -> RawModel:
     header = _header(text[: marker.start()])
     if _INTERVAL.search(text, marker.end(), marker.end() + _LONGEST_HEADER):
         raise InputError("the model has intervals in place of probabilities, which are not solved")
-    body = _Body(text, text.count("\n", 0, marker.end()) + 1)
-    states, choices = len(body.states), len(body.choices)
+    body = Body(text, marker.end())
+    states, choices = len(body.states.codes), len(body.choices.codes)
     counts = ("states", header.states, states), ("choices", header.choices, choices)
     for what, declared, found in counts:
         if declared not in (None, found):
             raise InputError(f"the header declares {declared:,} {what}, but there are {found:,}")
     if header.is_chain and choices > states:
         raise InputError("the type is DTMC, but a state has more than one action")
-    action, names, choice_names = _actions(body)
-    draft = RawModel(
-        states=states,
-        actions=max(action) + 1,
-        state=body.state,
-        action=action,
-        first_entry=[*body.first_entry, len(body.successor)],
-        successor=body.successor,
-        probability=RawNumbers(body.shares, lambda i: f"the probability on {body.place('0-9', i)}"),
-        action_names=names,
-        choice_names=choice_names,
-        labels=_state_labels(body),
+    actions, action, choice_names = _actions(body)
+    graph = Graph(
+        Axis("state", states), actions, body.state, action, body.first_entry, body.successor
     )
-    _set_start(draft, text[: marker.start()])
+    shares = body.shares.numbers(list(map(str.strip, body.shares.distinct)), "probability")
+    raw = RawModel(graph, shares, choice_names=choice_names, labels=_state_labels(body))
+    _set_start(raw, text[: marker.start()])
     models = _reward_models(header.reward_line, body)
     if (chosen := _chosen(models, reward, rewards_needed)) is not None:
-        by_state, by_action = (_rewards(body, k, chosen, len(models)) for k in "sa")
-        zero = set(by_state.values) == {"0"}
-        draft.rewards = [by_action] if zero else [by_state.taken(body.state), by_action]
-    return draft
+        by_state = _rewards(body.states, body.state_parts, chosen, len(models))
+        raw.rewards = [_rewards(body.choices, body.choice_parts, chosen, len(models))]
+        if set(by_state.values) != {"0"}:
+            raw.rewards = [by_state.taken(body.state), *raw.rewards]
+    return raw
 
 
 def _header(text: str) -> _Header:
@@ -88,8 +74,8 @@ def _header(text: str) -> _Header:
     if sections.get("parameters"):
         raise InputError("the model has parameters; give them values before exporting it")
     counts = {name: whole_number(sections[name]) for name in sections if name.startswith("nr_")}
-    for name, count in counts.items():
-        if count is None or count < 0:
+    for name, number in counts.items():
+        if number is None or number < 0:
             raise InputError(f"@{name[:40]} is {shown(sections[name])}, which is not a count")
     states = counts["nr_states"] or 0
     require_size(states, 1)
@@ -110,131 +96,76 @@ def _chosen(names: list[str], wanted: str | None, needed: bool) -> int | None:
     return names.index(wanted)
 
 
-class _Body:
-    """The lines after @model. A state or a choice is its labels and its rewards, as written."""
-
-    def __init__(self, text: str, skip: int) -> None:
-        self._text, self._skip = text, skip
-        self.states: list[tuple[str, str]] = []
-        self.choices: list[tuple[str, str]] = []
-        self.state: list[int] = []
-        self.first_entry: list[int] = []
-        self.successor: list[int] = []
-        self.shares: list[str] = []
-        self._read(islice(lines(text), skip, None))
-
-    def _read(self, rest: Iterable[str]) -> None:
-        successor, shares, s = self.successor, self.shares, -1
-        state_parts, choice_parts = cache(partial(_parts, _STATE)), cache(partial(_parts, _ACTION))
-        due, number = "a state", self._skip  # the kind of line that must come next, if any
-        try:
-            for number, line in enumerate(map(str.strip, rest), self._skip + 1):
-                if not line or ((first := line[0]) == "/" and line.startswith("//")):
-                    continue
-                if due and _KINDS[first] != due:
-                    raise InputError(f"{due} is missing before line {number}")
-                if first == "a":
-                    self.choices.append(choice_parts(line))
-                    self.state.append(s)
-                    self.first_entry.append(len(shares))
-                    due = "a successor"
-                elif first in "0123456789":
-                    target, share = line.split(":")
-                    successor.append(int(target))
-                    shares.append(intern(share))
-                    due = ""
-                else:
-                    index, labelled = _parts(_STATE_START, line)
-                    if int(index) != (s := s + 1):
-                        raise InputError(f"line {number} should start state {s}")
-                    self.states.append(state_parts(labelled))
-                    due = "an action"
-        except InputError:
-            raise
-        except (KeyError, ValueError):
-            raise InputError(f"line {number} {_STRAY}") from None
-        if due:
-            raise InputError(f"{due} is missing before the end of the file")
-        if (largest := max(successor)) >> 62:
-            raise InputError(f"{self.place('0-9', successor.index(largest))} {_STRAY}")
-
-    def place(self, letters: str, index: int) -> str:
-        """Where the line with this index stands, among those that start with these letters."""
-        start = re.compile(rf"\s*[{letters}]")
-        numbered = islice(enumerate(lines(self._text), 1), self._skip, None)
-        return f"line {next(islice((n for n, line in numbered if start.match(line)), index, None))}"
-
-
-def _parts(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
-    if not (match := pattern.fullmatch(text)):
-        raise ValueError
-    return match["name"].strip(), match["rest"] or ""
-
-
-def _actions(body: _Body) -> tuple[list[int], list[str] | None, list[str] | None]:
-    """Each choice's number; and the names of the actions, or else those of the choices.
+def _actions(body: Body) -> tuple[Axis, list[int], list[str] | None]:
+    """The actions, each choice's number, and the choices' names unless they are the actions'.
 
     The number is the label if labels rise in every state, and otherwise a position, as in Storm.
     """
-    labels = [label for label, _ in body.choices]
-    numbers = {label: whole_number(label) for label in set(labels)}
-    usable = {label: n for label, n in numbers.items() if n is not None and 0 <= n < MAX_ACTIONS}
+    labels, codes = [part.name for part in body.choice_parts], body.choices.codes
+    numbers = list(map(whole_number, labels))
+    usable = [n for n in numbers if n is not None and 0 <= n < MAX_ACTIONS]
     if len(usable) == len(numbers):
-        written = list(map(usable.__getitem__, labels))
+        written = list(map(usable.__getitem__, codes))
         if all(map(or_, map(lt, written, written[1:]), map(lt, body.state, body.state[1:]))):
-            return written, None, None
-    first: dict[int, int] = {}
-    action = [c - first.setdefault(s, c) for c, s in enumerate(body.state)]
-    words = {label for label, n in numbers.items() if n is None and label != NO_LABEL}
-    pairs = sorted(set(zip(action, labels, strict=True)))
-    if len(pairs) == len(words) == len(numbers) == max(action) + 1:
-        return action, [label for _, label in pairs], None
-    return action, None, [label if label in words else "" for label in labels] if words else None
+            return Axis("action", max(usable) + 1), written, None
+    action = list(map(sub, count(), map(body.first_choice.__getitem__, body.state)))
+    size = max(action) + 1
+    words = [
+        "" if n is not None or a == NO_LABEL else a for a, n in zip(labels, numbers, strict=True)
+    ]
+    if not any(words):
+        return Axis("action", size), action, None
+    names = list(map(words.__getitem__, codes))
+    if all(words) and len(set(words)) == size == len(pairs := set(zip(action, names, strict=True))):
+        return Axis("action", size, [name for _, name in sorted(pairs)]), action, None
+    return Axis("action", size), action, names
 
 
-def _reward_models(line: str, body: _Body) -> list[str]:
+def _reward_models(line: str, body: Body) -> list[str]:
     """Storm puts one space after each name, so an unnamed model shows as a space too many."""
-    listed = next((paid for _, paid in (body.states[0], body.choices[0]) if paid), "")
+    listed = body.state_parts[0].rewards or body.choice_parts[0].rewards
     slots = line.removesuffix(" ").split(" ")
     names = line.split() or [""]
     return slots if len(names) < len(slots) == listed.count(",") + 1 else names
 
 
-def _rewards(body: _Body, kind: str, chosen: int, count: int) -> RawNumbers:
-    brackets = [paid for _, paid in (body.states if kind == "s" else body.choices)]
-    picked = {}
-    for paid in dict.fromkeys(brackets):
-        listed = paid.split(",") if paid else ["0"] * count
-        if len(listed) != count:
-            place = body.place(kind, brackets.index(paid))
-            raise InputError(f"{place} has {len(listed)} rewards, but the header names {count}")
-        picked[paid] = listed[chosen].strip()
-    values = list(map(picked.__getitem__, brackets))
-    return RawNumbers(values, lambda i: f"the reward on {body.place(kind, i)}")
+def _rewards(kind: Repeats, parts: list[Parts], chosen: int, models: int) -> RawNumbers:
+    picked = []
+    for code, part in enumerate(parts):
+        listed = part.rewards.split(",") if part.rewards else ["0"] * models
+        if len(listed) != models:
+            raise InputError(
+                f"{kind.place(code)} has {len(listed)} rewards, but the header names {models}"
+            )
+        picked.append(listed[chosen].strip())
+    return kind.numbers(picked, "reward")
 
 
-def _state_labels(body: _Body) -> dict[str, list[int]]:
+def _state_labels(body: Body) -> dict[str, list[int]]:
     """The states that carry each label."""
-    words = cache(lambda text: dict.fromkeys(filter(None, map("".join, _LABEL.findall(text)))))
+    words = [
+        dict.fromkeys(filter(None, map("".join, _LABEL.findall(part.name))))
+        for part in body.state_parts
+    ]
     labels: dict[str, list[int]] = {}
-    for state, (text, _) in enumerate(body.states):
-        for word in words(text):
+    for state, code in enumerate(body.states.codes):
+        for word in words[code]:
             labels.setdefault(word, []).append(state)
     return labels
 
 
-def _set_start(draft: RawModel, header: str) -> None:
+def _set_start(raw: RawModel, header: str) -> None:
     """Several states labelled init are alternatives, unless our comment gives their shares."""
-    starts = draft.labels.get("init", [])
+    starts = raw.labels.get("init", [])
     comment = re.search(f"^{START}(.*)", header, re.MULTILINE)
     shares = comment[1].split() if comment else []
-    if shares == ["none"] and len(starts) == draft.states:
+    if shares == ["none"] and len(starts) == raw.graph.states.size:
         return
     if len(shares) != len(starts) or shares == ["none"]:
         if len(starts) > 1:
-            draft.repairs.append(
+            raw.repairs.append(
                 f"started in state {starts[0]}, the first of {len(starts):,} labelled init"
             )
         starts, shares = starts[:1], ["1"]
     if starts:
-        draft.initial = starts, RawNumbers(shares, lambda _: f"a probability after {START!r}")
+        raw.initial = starts, RawNumbers(shares, lambda _: f"a probability after {START!r}")

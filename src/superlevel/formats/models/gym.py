@@ -56,23 +56,22 @@ def from_gymnasium(environment: Any, *, initial: Any = None, normalize: bool = F
     state, action, successor, probability, reward = zip(
         *entries, *[(end, 0, end, 1, 0)] * added, strict=True
     )
-    require_size(states.size, max(action) + 1)
 
     def place(i: int) -> str:
         return f"state {state[i]}, action {action[i]}"
 
-    mdp = RawModel.of_entries(
+    raw = RawModel.of_entries(
+        Axis("state", states.size + added),
+        Axis("action", max(action) + 1),
         state,
         action,
         successor,
         RawNumbers(probability, lambda i: f"a probability of {place(i)}"),
         RawNumbers(reward, lambda i: f"a reward of {place(i)}"),
-        states=states.size + added,
-        actions=max(action) + 1,
-        initial=read_initial(initial, states),
-        labels={"end": [end]} if added else {},
-        added_states=added,
-    ).to_mdp(normalize)
+    )
+    raw.initial = read_initial(initial, states)
+    raw.added_states, raw.labels = added, {"end": [end]} if added else {}
+    mdp = raw.to_mdp(normalize)
     if table is not environment:
         _try_own_step(getattr(environment, "unwrapped", environment), entries, end)
     return mdp

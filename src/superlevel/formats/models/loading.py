@@ -46,19 +46,19 @@ def load(
 
             return read_environment(str(path).removeprefix("gym:"), options or {}, normalize)
         if kind in _ARRAY_SUFFIXES:
-            from superlevel.formats.array_files import read_archive
+            from superlevel.formats.models.archives import read_archive
 
             return read_archive(path, reward, axes, normalize)
         axes = axis_order(axes)
         if kind == ".json":
-            draft = read_document(read_json(path), axes)
+            raw = read_document(read_json(path), axes)
         elif kind == ".drn":
-            draft = read_drn(read_text(path), reward, rewards_needed)
+            raw = read_drn(read_text(path), reward, rewards_needed)
         elif kind in TABLE_SUFFIXES:
-            draft = read_csv(read_text(path), rewards_needed, axes)
+            raw = read_csv(read_text(path), rewards_needed, axes)
         else:
             raise InputError(
                 "a model's name must end in .json, .csv, .drn, .npz, .npy or .mat, "
                 "or start with gym:"
             )
-        return draft.to_mdp(normalize)
+        return raw.to_mdp(normalize)

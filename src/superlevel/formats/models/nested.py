@@ -9,7 +9,7 @@ from typing import Any
 from superlevel.errors import InputError
 from superlevel.formats.limits import require_size
 from superlevel.formats.models.axes import CHOOSE_AXES, precedes
-from superlevel.formats.models.raw import RawModel, label, owner
+from superlevel.formats.models.raw import Graph, RawModel
 from superlevel.formats.names import (
     Axis,
     is_list,
@@ -64,12 +64,12 @@ def read_document(document: Any, order: str | None) -> RawModel:
             "there are as many actions as states, so both orders of the axes fit: "
             f"{CHOOSE_AXES}. The key 'transitions' always means the first"
         )
-    draft = read_nested(**fields, order=order)
-    states = Axis("state", draft.states, draft.state_names)
+    raw = read_nested(**fields, order=order)
     for name, listed in labels.items():
-        labels[name] = sorted({states.index(s, f"the label {shown(name)}") for s in listed})
-    draft.labels, draft.repairs = labels, notes
-    return draft
+        where = f"the label {shown(name)}"
+        labels[name] = sorted({raw.graph.states.index(s, where) for s in listed})
+    raw.labels, raw.repairs = labels, notes
+    return raw
 
 
 def _is_cube(given: Any) -> bool:
@@ -112,38 +112,16 @@ def read_nested(
             f"state 0, action 0 has length {len(row)}, but the number of states is {states.size}. "
             "For P[a][s][t], give --axes action,state,next"
         )
-
-    state, action, rows, paid = _choices(table, rewards, states, actions)
-
-    def choice(c: int) -> str:
-        return f"state {label(state[c], states.names)}, action {label(action[c], actions.names)}"
-
-    first, successor, given = _entries(rows, states, choice)
-
-    def entry(i: int) -> str:
-        return f"{choice(owner(first, i))}, next state {label(successor[i], states.names)}"
-
-    draft = RawModel(
-        states=states.size,
-        actions=actions.size,
-        state=state,
-        action=action,
-        first_entry=first,
-        successor=successor,
-        probability=RawNumbers(given, lambda i: f"the probability at {entry(i)}"),
-        initial=read_initial(initial, states),
-        state_names=states.names,
-        action_names=actions.names,
-    )
+    graph = Graph(states, actions, state=[], action=[], first_entry=[0], successor=[])
+    rows, paid = _add_choices(graph, table, rewards)
+    probability = graph.per_entry(_add_entries(graph, rows), "probability")
+    raw = RawModel(graph, probability, initial=read_initial(initial, states))
     if any(map(is_nested, paid)):
-        each: list[Any] = []
-        for c, reward in enumerate(paid):
-            reached = successor[first[c] : first[c + 1]]
-            each += _transition_rewards(reward, reached, states, f"the reward at {choice(c)}")
-        draft.entry_rewards = RawNumbers(each, lambda i: f"the reward at {entry(i)}")
+        each = [x for c, reward in enumerate(paid) for x in _entry_rewards(graph, c, reward)]
+        raw.entry_rewards = graph.per_entry(each, "reward")
     else:
-        draft.rewards = [RawNumbers(paid, lambda c: f"the reward at {choice(c)}")]
-    return draft
+        raw.rewards = [graph.per_choice(paid, "reward")]
+    return raw
 
 
 def named_axis(kind: str, size: int, given: Any, keys: Sequence[Any] = ()) -> Axis:
@@ -168,8 +146,7 @@ def named_axis(kind: str, size: int, given: Any, keys: Sequence[Any] = ()) -> Ax
         raise InputError(f"the {kind}s must be a list of names")
     if len(given) < size or (len(given) > size and not keys):
         raise InputError(f"there are {len(given)} {kind} names, but {size} {kind}s")
-    names = list(map(str, given))
-    return Axis(kind, len(names), None if names == list(map(str, range(len(names)))) else names)
+    return Axis.named(kind, list(map(str, given)))
 
 
 def read_initial(given: Any, states: Axis) -> tuple[Sequence[int], RawNumbers] | None:
@@ -183,7 +160,7 @@ def read_initial(given: Any, states: Axis) -> tuple[Sequence[int], RawNumbers] |
         given = given.tolist() if hasattr(given, "flat") else given
         found = states.keyed(given if is_nested(given) else {given: 1}, where)
         start, shares = list(found), list(found.values())
-    return start, RawNumbers(shares, lambda i: f"{where} at state {label(start[i], states.names)}")
+    return start, RawNumbers(shares, lambda i: f"{where} at state {states.label(start[i])}")
 
 
 def marks_unavailable(reward: object) -> bool:
@@ -192,16 +169,15 @@ def marks_unavailable(reward: object) -> bool:
     return isinstance(reward, float | Real) and reward == -math.inf
 
 
-def _choices(
-    table: Sequence[Any], rewards: Any, states: Axis, actions: Axis
-) -> tuple[list[int], list[int], list[Any], list[Any]]:
-    """Per available choice: its state, action, row and reward."""
-    state, action, rows, paid = [], [], [], []
+def _add_choices(graph: Graph, table: Sequence[Any], rewards: Any) -> tuple[list[Any], list[Any]]:
+    """Lists the available choices in the graph, and returns their rows and their rewards."""
+    states, actions, state, action, _, _ = graph
+    rows, paid = [], []
     per_state: Sequence[Any] = (
         [0] * states.size if rewards is None else states.spread(rewards, "the rewards")
     )
     for s, (offered, earned) in enumerate(zip(table, per_state, strict=True)):
-        name = label(s, states.names)
+        name = states.label(s)
         try:
             offered = actions.keyed({} if offered is None else offered, f"state {name}")
         except InputError as error:
@@ -217,27 +193,24 @@ def _choices(
                 action.append(a)
                 rows.append(row)
                 paid.append(reward)
-    return state, action, rows, paid
+    return rows, paid
 
 
-def _entries(
-    rows: Sequence[Any], states: Axis, place: Any
-) -> tuple[list[int], list[int], list[Any]]:
-    """The offsets, successors and numbers of dense or sparse rows, without plain zeros."""
-    first = [0]
-    successor: list[int] = []
+def _add_entries(graph: Graph, rows: Sequence[Any]) -> list[Any]:
+    """Lists the entries of dense or sparse rows, without plain zeros; returns their numbers."""
+    states, first, successor = graph.states, graph.first_entry, graph.successor
     given: list[Any] = []
     known: dict[Any, int] = {}
     for c, row in enumerate(rows):
         if isinstance(row, dict | Mapping):
             for key in row:
                 if key not in known:
-                    known[key] = states.index(key, place(c))
+                    known[key] = states.index(key, graph.choice_name(c))
             successor += map(known.__getitem__, row)
             given += row.values()
         else:
             if not (is_list(row) and len(row) == states.size):
-                states.spread(row, place(c))
+                states.spread(row, graph.choice_name(c))
             keep = (
                 row
                 if set(map(type, row)) <= _NUMBER_TYPES
@@ -247,10 +220,12 @@ def _entries(
             given += compress(row, keep)
         first.append(len(given))
     require_one_spelling("state", known)
-    return first, successor, given
+    return given
 
 
-def _transition_rewards(reward: Any, reached: list[int], states: Axis, where: str) -> list[Any]:
+def _entry_rewards(graph: Graph, c: int, reward: Any) -> list[Any]:
+    reached = graph.successor[graph.first_entry[c] : graph.first_entry[c + 1]]
+    states, where = graph.states, f"the reward at {graph.choice_name(c)}"
     if isinstance(reward, Mapping):
         listed = states.keyed(reward, where)
         return [listed.get(t, 0) for t in reached]

@@ -1,4 +1,4 @@
-"""What every reader ends with: a model's numbers as found, and the step to an exact model."""
+"""What every reader ends with: where a model's transitions lead, and its numbers as found."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -7,50 +7,54 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import compress, count
 from operator import gt, ne
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from superlevel.errors import InputError
 from superlevel.formats.limits import require_size
-from superlevel.formats.numbers.raw import RawNumbers, token, without_repair
+from superlevel.formats.names import Axis
+from superlevel.formats.numbers.raw import RawNumbers
 from superlevel.tabular.model import MDP
 
-Whole = Any  # a list or any array of integers
+Indices = Any  # a list or any array of integers
 
 _SMALL = 1000  # entries; up to here, importing NumPy takes longer than reading without it
-_LONG = 1 << 64
 
 
-def label(index: int, names: Sequence[str] | None) -> str:
-    """A state or an action, as messages name it."""
-    return str(index) if names is None else repr(names[index][:40])
+class Graph(NamedTuple):
+    """Choices are in order of state, then action. Successors may be unsorted or repeated."""
+
+    states: Axis
+    actions: Axis
+    state: Indices  # per choice
+    action: Indices  # per choice
+    first_entry: Indices  # choice c owns the entries from first_entry[c] to first_entry[c + 1] - 1
+    successor: Indices  # per entry
+
+    def choice_name(self, c: int) -> str:
+        state, action = self.states.label(self.state[c]), self.actions.label(self.action[c])
+        return f"state {state}, action {action}"
+
+    def owner_name(self, entry: int) -> str:
+        return self.choice_name(bisect_right(self.first_entry, entry) - 1)
+
+    def per_choice(self, values: Any, what: str) -> RawNumbers:
+        return RawNumbers(values, lambda c: f"the {what} at {self.choice_name(c)}")
+
+    def per_entry(self, values: Any, what: str) -> RawNumbers:
+        def place(i: int) -> str:
+            reached = self.states.label(self.successor[i])
+            return f"the {what} at {self.owner_name(i)}, next state {reached}"
+
+        return RawNumbers(values, place)
 
 
-def choice_names(mdp: MDP) -> Sequence[str] | None:
-    """Per choice, its label or "", if the actions' names differ from state to state."""
-    return vars(mdp).get("choice_names")
-
-
-def owner(first: Whole, position: int) -> int:
-    """The row that holds this position, given the rows' offsets."""
-    return bisect_right(first, position) - 1
-
-
-@dataclass(kw_only=True)
+@dataclass
 class RawModel:
-    """Choices are in order of state, then action. Entries may be zero, unsorted or repeated."""
-
-    states: int
-    actions: int
-    state: Whole  # per choice
-    action: Whole  # per choice
-    first_entry: Whole
-    successor: Whole
-    probability: RawNumbers
-    rewards: Sequence[RawNumbers] = ()  # per choice; they add up
+    graph: Graph
+    probability: RawNumbers  # per entry; some may be zero
     entry_rewards: RawNumbers | None = None
-    initial: tuple[Whole, RawNumbers] | None = None
-    state_names: Sequence[str] | None = None
-    action_names: Sequence[str] | None = None
+    rewards: Sequence[RawNumbers] = ()  # per choice; they add up
+    initial: tuple[Indices, RawNumbers] | None = None
     choice_names: Sequence[str] | None = None
     labels: Mapping[str, Sequence[int]] = field(default_factory=dict)
     added_states: int = 0
@@ -59,71 +63,62 @@ class RawModel:
     @classmethod
     def of_entries(
         cls,
+        states: Axis,
+        actions: Axis,
         state: Sequence[int],
         action: Sequence[int],
         successor: Sequence[int],
-        probability: RawNumbers,
-        reward: RawNumbers | None,
-        **others: Any,
+        *numbers: RawNumbers,
     ) -> Self:
-        """From one (state, action, successor, probability, reward) per entry, in any order."""
-        actions = others["actions"]
-        pair = [s * actions + a for s, a in zip(state, action, strict=True)]
+        """From entries in any order. `numbers` are their probabilities, and perhaps rewards."""
+        width = actions.size
+        pair = [s * width + a for s, a in zip(state, action, strict=True)]
         if any(map(gt, pair, pair[1:])):
             order = sorted(range(len(pair)), key=pair.__getitem__)
             pair, successor = sorted(pair), [successor[i] for i in order]
-            probability, reward = probability.taken(order), reward and reward.taken(order)
+            numbers = tuple(each.taken(order) for each in numbers)
         starts = list(compress(count(), map(ne, pair, [-1, *pair])))
-        return cls(
-            state=[pair[i] // actions for i in starts],
-            action=[pair[i] % actions for i in starts],
-            first_entry=[*starts, len(pair)],
-            successor=successor,
-            probability=probability,
-            entry_rewards=reward,
-            **others,
-        )
-
-    def choice(self, c: int) -> str:
-        state = label(self.state[c], self.state_names)
-        return f"state {state}, action {label(self.action[c], self.action_names)}"
+        state, action = [pair[i] // width for i in starts], [pair[i] % width for i in starts]
+        graph = Graph(states, actions, state, action, [*starts, len(pair)], successor)
+        return cls(graph, numbers[0], entry_rewards=numbers[1] if numbers[1:] else None)
 
     def to_mdp(self, normalize: bool = False) -> MDP:
-        require_size(self.states, self.actions)
+        states, actions = self.graph.states, self.graph.actions
+        require_size(states.size, actions.size)
         try:
             mdp = self._as_written()
-        except InputError:  # the long way repairs the model, or says where it is wrong
-            from superlevel.formats.models.conversion import Bulk
+        except InputError:
+            from superlevel.formats.models.conversion import convert
 
-            mdp = Bulk(self).model(normalize)
+            mdp = convert(self, normalize)
         mdp.repairs = tuple(dict.fromkeys([*self.repairs, *mdp.repairs]))
-        for name in "state_names", "action_names", "choice_names", "labels", "added_states":
-            setattr(mdp, name, getattr(self, name))
+        mdp.state_names, mdp.action_names = states.names, actions.names
+        mdp.choice_names = self.choice_names
+        mdp.labels, mdp.added_states = self.labels, self.added_states
         return mdp
 
     def _as_written(self) -> MDP:
-        if max(len(self.successor), self.states * self.actions) > _SMALL:
+        """A shortcut that halves the time of a command on a small model, by needing no NumPy.
+
+        It gives up at anything large, inexact or wrong, which `convert` then repairs or explains.
+        """
+        states, actions, state, action, first, successor = self.graph
+        if max(len(successor), states.size * actions.size) > _SMALL:
             raise InputError("the model is large")
-        rows: list[list[Any]] = [[None] * self.actions for _ in range(self.states)]
-        paid = [[Fraction(0)] * self.actions for _ in range(self.states)]
-        shares, per_choice = _plain(self.probability), list(map(_plain, self.rewards))
-        per_entry = _plain(self.entry_rewards) if self.entry_rewards else None
+        rows: list[list[Any]] = [[None] * actions.size for _ in range(states.size)]
+        paid = [[Fraction(0)] * actions.size for _ in range(states.size)]
+        shares = self.probability.as_written()
+        per_choice = [rewards.as_written() for rewards in self.rewards]
+        per_entry = self.entry_rewards.as_written() if self.entry_rewards else None
         if min(shares, default=0) < 0:
             raise InputError("a probability is negative")
-        for c, (s, a) in enumerate(zip(self.state, self.action, strict=True)):
+        for c, (s, a) in enumerate(zip(state, action, strict=True)):
             row = rows[s][a] = defaultdict[int, Fraction](Fraction)
             paid[s][a] += sum(rewards[c] for rewards in per_choice)
-            for i in range(self.first_entry[c], self.first_entry[c + 1]):
-                row[self.successor[i]] += shares[i]
+            for i in range(first[c], first[c + 1]):
+                row[successor[i]] += shares[i]
                 paid[s][a] += shares[i] * per_entry[i] if per_entry else 0
-        start = self.initial and dict(zip(self.initial[0], _plain(self.initial[1]), strict=True))
-        return MDP(rows, paid, initial=start)
-
-
-def _plain(numbers: RawNumbers) -> list[Fraction]:
-    if isinstance(numbers.values, list | tuple):
-        found = [without_repair(token(value, "")) for value in numbers.values]
-        short = [x for x in found if x is not None and x.denominator < _LONG]
-        if len(short) == len(found):
-            return short
-    raise InputError("the numbers are in an array, or long")
+        if self.initial is None:
+            return MDP(rows, paid)
+        starts, numbers = self.initial
+        return MDP(rows, paid, initial=dict(zip(starts, numbers.as_written(), strict=True)))

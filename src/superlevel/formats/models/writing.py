@@ -16,7 +16,6 @@ from superlevel.exact.numbers import MAX_DIGITS, text
 from superlevel.files import write_atomically
 from superlevel.formats.files import suffix
 from superlevel.formats.models.drn import NO_LABEL, START
-from superlevel.formats.models.raw import choice_names
 from superlevel.formats.names import listing
 from superlevel.tabular.model import MDP
 
@@ -59,14 +58,14 @@ def left_out(mdp: MDP, path: str | Path) -> list[str]:
         f"DRN cannot hold the label {listing(lost)} as it is": drn and lost,
         "each possible start is labelled init; Storm does not read their probabilities": drn
         and len(mdp.initial or range(mdp.states)) > 1,
-        "JSON holds no labels of choices, so they are numbered": not drn and choice_names(mdp),
+        "JSON holds no labels of choices, so they are numbered": not drn and mdp.choice_names,
     }
     return [loss for loss, applies in losses.items() if applies]
 
 
 def _action_labels(mdp: MDP) -> list[str] | None:
     """Per choice, its name, if reading that back gives the action's number again."""
-    if names := choice_names(mdp):
+    if names := mdp.choice_names:
         return [re.sub(r"\s", "_", name) or NO_LABEL for name in names]
     if not (mdp.action_names and all(map(_WORD.fullmatch, mdp.action_names))):
         return None

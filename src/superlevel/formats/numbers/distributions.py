@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -24,8 +25,23 @@ class BadSum(InputError):
     """A row is further from summing to 1 than rounding explains."""
 
 
-def distributions(
-    first: Integers, column: Rationals, row_name: Place, normalize: bool
+def as_fractions(
+    first: Integers, key: Integers, numbers: Rationals, row_name: Place, normalize: bool = False
+) -> tuple[list[dict[int, Fraction]], list[str]]:
+    """As `to_weights`, for rows that may hold zeros: each as `{key: probability}`; and repairs."""
+    positive = numbers.signs > 0
+    first = offsets(positive)[first]
+    weight, notes = to_weights(first, numbers[positive], row_name, normalize)
+    first, keys, weights = (array.tolist() for array in merged(first, key[positive], weight))
+    share, rows = cache(Fraction), []
+    for low, high in pairwise(first):
+        total = sum(weights[low:high])
+        rows.append({keys[i]: share(weights[i], total) for i in range(low, high)})
+    return rows, notes
+
+
+def to_weights(
+    first: Integers, numbers: Rationals, row_name: Place, normalize: bool
 ) -> tuple[Integers, list[str]]:
     """Weights for positive numbers, of which row i holds `first[i]:first[i + 1]`; and repairs."""
     if (empty := first[1:] == first[:-1]).any():
@@ -35,7 +51,7 @@ def distributions(
     for low, high in _blocks(first):
         span = slice(first[low], first[high])
         own = first[low : high + 1] - first[low]
-        scaled, miss[low:high] = _scaled(own, column[span], low, row_name)
+        scaled, miss[low:high] = _scaled(own, numbers[span], low, row_name)
         weight = weight.astype(np.result_type(weight, scaled), copy=False)
         weight[span] = scaled
     off = np.flatnonzero(miss)
@@ -43,10 +59,10 @@ def distributions(
         return weight, []
 
     def sums(rows: Integers) -> list[str]:
-        return [f"{row_name(i)} sums to {_sum(column[first[i] : first[i + 1]])}" for i in rows]
+        return [f"{row_name(i)} sums to {_sum(numbers[first[i] : first[i + 1]])}" for i in rows]
 
-    rounded = np.logical_or.reduceat(column.rounded[column.codes], first[:-1])[off]
-    slight = rounded & (miss[off] <= column.row_slack)
+    rounded = np.logical_or.reduceat(numbers.rounded[numbers.codes], first[:-1])[off]
+    slight = rounded & (miss[off] <= numbers.row_slack)
     far, near = off[~slight], off[slight]
     if len(far) and not normalize:
         listed = "; ".join(f"{words}, not 1" for words in sums(far[:_SHOWN]))
@@ -105,11 +121,11 @@ def _blocks(first: Integers) -> Iterator[tuple[int, int]]:
 
 
 def _scaled(
-    first: Integers, column: Rationals, offset: int, name: Place
+    first: Integers, numbers: Rationals, offset: int, name: Place
 ) -> tuple[Integers, Floats]:
     """Each row over its own denominator, and how far its sum is from 1 (0 only if it is 1)."""
     starts, lengths = first[:-1], np.diff(first)
-    tops, bottoms = column.numerator[column.codes], column.denominator[column.codes]
+    tops, bottoms = numbers.numerator[numbers.codes], numbers.denominator[numbers.codes]
     (top, top_fits), (bottom, bottom_fits) = _narrowed(tops), _narrowed(bottoms)
     common = np.lcm.reduceat(bottom, starts)
     factor, remainder = np.divmod(np.repeat(common, lengths), bottom)

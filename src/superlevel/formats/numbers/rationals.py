@@ -1,11 +1,9 @@
 """Numbers as files and arrays hold them, made exact in bulk: each distinct value is read once."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +12,7 @@ from numpy.typing import NDArray
 from superlevel.errors import InputError
 from superlevel.exact.numbers import abbreviated
 from superlevel.formats.numbers.floats import DOUBLE, Flags, meanings, precision_of
-from superlevel.formats.numbers.raw import Place, token, without_repair
+from superlevel.formats.numbers.raw import Place, RawNumbers, numbering, token, without_repair
 from superlevel.tabular.model import Integers, integer_array
 
 _BLOCK = 1 << 14  # floats converted at a time, so that the work stays in the cache
@@ -43,6 +41,15 @@ class Rationals:
     def value(self, code: int) -> Fraction:
         return Fraction(int(self.numerator[code]), int(self.denominator[code]))
 
+    def fractions(self) -> list[Fraction]:
+        distinct = list(map(Fraction, self.numerator.tolist(), self.denominator.tolist()))
+        return list(map(distinct.__getitem__, self.codes.tolist()))
+
+    @property
+    def signs(self) -> Integers:
+        signs: Integers = np.sign(self.numerator).astype(np.int8)[self.codes]
+        return signs
+
     def repairs(self, what: str) -> list[str]:
         if not len(self.repaired):
             return []
@@ -69,28 +76,35 @@ def read_number(value: object, where: str = "value") -> Fraction:
 @lru_cache(4096, typed=True)
 def _meaning(number: float | Fraction | int) -> Fraction:
     plain = without_repair(number)
-    return read_rationals(np.array([number]), str).value(0) if plain is None else plain
+    return _distinct_floats(np.array([number])).value(0) if plain is None else plain
 
 
 def _token(value: object, where: str) -> float | Fraction | int:
     if isinstance(value, np.float32):
-        return read_rationals(np.array([value]), lambda _: where).value(0)
+        return _from_array(np.array([value]), lambda _: where).value(0)
     return token(value, where)
 
 
-def read_rationals(values: Sequence[Any] | NDArray[Any], place: Place) -> Rationals:
-    """A flat list or array of numbers in any of the forms that `read_number` takes."""
+def read_rationals(numbers: RawNumbers) -> Rationals:
+    """Each may have any of the forms that `read_number` takes."""
+    values, place, codes = numbers
     if hasattr(values, "mask") and values.mask.any():
         raise InputError(f"{place(int(np.argmax(values.mask)))} is masked")
-    if isinstance(values, np.ndarray):
-        if values.dtype.kind in "biuf" and values.dtype.itemsize <= 8:
-            return _numeric(values, place)
-        values = values.tolist()
+    if not isinstance(values, np.ndarray):
+        found = _from_list(values, place)
+    elif values.dtype.kind in "biuf" and values.dtype.itemsize <= 8:
+        found = _from_array(values, place)
+    else:
+        found = _from_list(values.tolist(), place)
+    return found if codes is None else found[np.fromiter(codes, np.int32, len(codes))]
+
+
+def _from_list(values: Sequence[Any], place: Place) -> Rationals:
     if not set(map(type, values)) <= _HASHABLE:  # True would pass for 1, and lists do not hash
         values = [v if type(v) in _HASHABLE else _token(v, place(i)) for i, v in enumerate(values)]
-    palette: dict[Any, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(palette.__getitem__, values), dtype=np.int64, count=len(values))
-    distinct = list(palette)
+    code_of = numbering()
+    codes = np.fromiter(map(code_of.__getitem__, values), dtype=np.int64, count=len(values))
+    distinct = list(code_of)
     tokens: list[Any] = []
     try:
         for value in distinct:
@@ -119,7 +133,7 @@ def _is_decimal(value: object) -> bool:
     return isinstance(value, str) and ("." in value or "e" in value.lower())
 
 
-def _numeric(values: NDArray[Any], place: Place) -> Rationals:
+def _from_array(values: NDArray[Any], place: Place) -> Rationals:
     if values.dtype.kind == "f":
         values = values.astype(np.float32 if values.itemsize == 4 else np.float64, copy=False)
         if not (finite := np.isfinite(values)).all():

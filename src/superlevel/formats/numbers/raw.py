@@ -1,10 +1,12 @@
-"""Numbers as a file holds them, one at a time. `columns` reads them in bulk."""
+"""Numbers as a file holds them, one at a time. `rationals` reads them in bulk."""
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 from typing import Any, NamedTuple
 
 from superlevel.errors import InputError
@@ -15,15 +17,33 @@ Place = Callable[[int], str]  # words for the position of a number, asked for on
 SHORT_DIGITS = 10  # a decimal with at most this many significant digits means what it says
 _PRINTED = re.compile(r"[+-]?(?=\.?\d)(\d*)\.?(\d*)(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _LONGEST_PRINTOUT = 80
+_LONG = 1 << 64
 
 
 class RawNumbers(NamedTuple):
+    """The numbers are `values`, or with `codes` number i is `values[codes[i]]`."""
+
     values: Any  # a flat list or array, not yet read
-    place: Place
+    place: Place = str  # of each value
+    codes: Sequence[int] | None = None
 
     def taken(self, positions: Sequence[int]) -> "RawNumbers":
-        values = list(map(self.values.__getitem__, positions))
-        return RawNumbers(values, lambda i: self.place(positions[i]))
+        codes = positions if self.codes is None else list(map(self.codes.__getitem__, positions))
+        return self._replace(codes=codes)
+
+    def as_written(self) -> list[Fraction]:
+        """What they say, if they are listed, short, and need no repair."""
+        if isinstance(self.values, list | tuple):
+            found = [without_repair(token(value, "")) for value in self.values]
+            short = [x for x in found if x is not None and x.denominator < _LONG]
+            if len(short) == len(found):
+                return short if self.codes is None else [short[code] for code in self.codes]
+        raise InputError("the numbers are in an array, or long")
+
+
+def numbering() -> dict[Any, int]:
+    """A dictionary that gives each key it has not seen the next code: 0, 1, 2, ..."""
+    return defaultdict(count().__next__)
 
 
 def token(value: object, where: str) -> float | Fraction | int:
