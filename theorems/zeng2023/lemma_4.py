@@ -1,103 +1,80 @@
-r"""Lemma 4.
-
-If $A$ and $B$ are connected sets of matrices, so are $\{ab\}$ and $\{a + b\}$, for $a \in A$ and
-$b \in B$.
-"""
-
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
-from superlevel.claims import Claim, Evidence
+from superlevel import Evidence, claim
 from superlevel.exact.numbers import Table
 from superlevel.neural import Matrix
 from superlevel.strategies import ENTRIES, Choices, generator
 
 from ._existence import constructed
-from ._networks import INSIDE
-from ._paper import PAPER, stated
+from ._networks import inside
+from ._paper import PAPER
 
 HALF = Fraction(1, 2)
-Operation = Callable[[Matrix, Matrix], Matrix]
+Corners = Sequence[Table]
 Edge = tuple[Matrix, Matrix]
 
 
-class Case(NamedTuple):
-    operation: str
-    left: tuple[Table, ...]
-    right: tuple[Table, ...]
-    share: Fraction
+@claim(
+    generator(lambda choices: two_polygons(choices)),
+    title="Products and sums of connected sets",
+    source=f"{PAPER}, Lemma 4",
+)
+def lemma_4(
+    evidence: Evidence, operation: str, left: Corners, right: Corners, share: Fraction
+) -> None:
+    r"""If $A$ and $B$ are connected sets of matrices, so are $\{ab\}$ and $\{a + b\}$, for
+    $a \in A$ and $b \in B$.
+
+    Notes:
+    Connected means path-connected, as in the paper. Only polygons are tried.
+    """
+    # Walk both polygons at once, and cut at the corners of either. On each piece their product is a
+    # quadratic curve, and their sum a straight one. Three points decide such a curve.
+    combine = operator.matmul if operation == "product" else operator.add
+    for low, high in pairwise(cuts(left, right)):
+        a, b = ((on_polygon(side, low), on_polygon(side, high)) for side in (left, right))
+        start, control, end = combine(a[0], b[0]), mixed_term(combine, a, b), combine(a[1], b[1])
+        for x in (Fraction(0), HALF, Fraction(1), share):
+            curve = start.toward(control, x).toward(control.toward(end, x), x).table
+            place = low + x * (high - low)
+            member = combine(on_polygon(left, place), on_polygon(right, place)).table
+            constructed(evidence, "the curve lies in the combined set", curve, "==", member)
+    evidence.classify(operation)
+    evidence.nontrivial(len(set(left)) > 1 and len(set(right)) > 1)
 
 
-def case(choices: Choices) -> Case:
-    operation = choices.pick("operation", ("product", "sum"))
-    row, inner, column = ((name, choices.size(name, 1, 3)) for name in ("row", "inner", "column"))
-    shapes = [(row, inner), (inner, column)] if operation == "product" else [(row, column)] * 2
-    polygons = []
-    for side, axes in zip(("left", "right"), shapes, strict=True):
-        corner = f"{side} corner", choices.size(f"{side} corner", 2, 4)
-        drawn = choices.table(side, ENTRIES, corner, *axes)
-        polygons.append(tuple(tuple(map(tuple, table)) for table in drawn))
-    return Case(operation, polygons[0], polygons[1], choices.pick("share", INSIDE))
+def cuts(*polygons: Corners) -> list[Fraction]:
+    return sorted({Fraction(k, len(each) - 1) for each in polygons for k in range(len(each))})
 
 
-def on_polygon(corners: Sequence[Table], position: Fraction) -> Matrix:
+def on_polygon(corners: Corners, position: Fraction) -> Matrix:
     passed, share = divmod(position * (len(corners) - 1), 1)
     corner = Matrix.of(corners[passed])
     return corner.toward(Matrix.of(corners[passed + 1]), share) if share else corner
 
 
-def all_corners(given: Case) -> list[Fraction]:
-    sides = given.left, given.right
-    return sorted({Fraction(k, len(side) - 1) for side in sides for k in range(len(side))})
-
-
-def mixed_term(combine: Operation, a: Edge, b: Edge) -> Matrix:
+def mixed_term(combine: Callable[[Matrix, Matrix], Matrix], a: Edge, b: Edge) -> Matrix:
     return combine(a[0], b[1]).toward(combine(a[1], b[0]), HALF)
 
 
-def check(
-    given: Case,
-    evidence: Evidence,
-    *,
-    cuts: Callable[[Case], list[Fraction]] = all_corners,
-    middle: Callable[[Operation, Edge, Edge], Matrix] = mixed_term,
-) -> None:
-    """Each set here is a polygon, walked from its first corner to its last. Cut both at all the
-    corners of either. On each piece the product of the two walks is a quadratic curve, and their
-    sum a straight one. Curves of degree 2 that agree at three points are equal, so three points
-    show that a whole piece lies in the set.
-    """
-    combine = operator.matmul if given.operation == "product" else operator.add
-    evidence.classify(given.operation)
-    evidence.nontrivial(len(set(given.left)) > 1 and len(set(given.right)) > 1)
-    for low, high in pairwise(cuts(given)):
-        a, b = ((on_polygon(s, low), on_polygon(s, high)) for s in (given.left, given.right))
-        start, control, end = combine(a[0], b[0]), middle(combine, a, b), combine(a[1], b[1])
-        for x in (Fraction(0), HALF, Fraction(1), given.share):
-            curve = start.toward(control, x).toward(control.toward(end, x), x)
-            place = low + x * (high - low)
-            member = combine(on_polygon(given.left, place), on_polygon(given.right, place))
-            constructed(
-                evidence, "the curve lies in the combined set", curve.table, "==", member.table
-            )
+def two_polygons(choices: Choices) -> dict[str, Any]:
+    operation = choices.pick("operation", ("product", "sum"))
+    row, inner, column = ((name, choices.size(name, 1, 3)) for name in ("row", "inner", "column"))
+    shapes = [(row, inner), (inner, column)] if operation == "product" else [(row, column)] * 2
+    polygons = {}
+    for side, axes in zip(("left", "right"), shapes, strict=True):
+        corner = f"{side} corner", choices.size(f"{side} corner", 2, 4)
+        drawn = choices.table(side, ENTRIES, corner, *axes)
+        polygons[side] = tuple(tuple(map(tuple, table)) for table in drawn)
+    return {"operation": operation, **polygons, "share": inside(choices)}
 
 
-CLAIM = Claim(
-    title="Products and sums of connected sets",
-    source=f"{PAPER}, Lemma 4",
-    statement=stated(__doc__),
-    cases=generator(case),
-    check=check,
-    mutants={
-        "the product of two straight lines is straight": partial(
-            check,
-            middle=lambda combine, a, b: combine(a[0], b[0]).toward(combine(a[1], b[1]), HALF),
-        ),
-        "only the ends are joined": partial(check, cuts=lambda _: [Fraction(0), Fraction(1)]),
-    },
-    notes=("Connected means path-connected, as in the paper. Only polygons are tried.",),
+lemma_4.mutant(
+    "the product of two straight lines is straight",
+    mixed_term=lambda combine, a, b: combine(a[0], b[0]).toward(combine(a[1], b[1]), HALF),
 )
+lemma_4.mutant("only the ends are joined", cuts=lambda *polygons: [Fraction(0), Fraction(1)])

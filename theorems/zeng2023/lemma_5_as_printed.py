@@ -1,33 +1,15 @@
-r"""Lemma 5, taken out of the proof in which it stands.
-
-Let the activation $\sigma$ be strictly monotone, onto, and no combination of its own shifts
-(Assumption 2). Whatever its features and widths, a network can move continuously, with its policy
-fixed, until $W_1, \dots, W_L$ have full rank.
-"""
+"""Lemma 5, taken out of the proof in which it stands."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations
 
-from superlevel.claims import Claim, Evidence
+from superlevel import Evidence, claim
 from superlevel.neural import Matrix, Network, obstacle, one_hot, repair_ranks
 
-from ._networks import meets_assumption_2
-from ._paper import PAPER, stated
+from ._networks import meets_assumption_2, with_an_idle_neuron, with_one_hot_features
+from ._paper import PAPER
 from ._zigzag import ZIGZAG, zigzag_neurons
-
-COUNT = (
-    "Let the last hidden layer have $n$ neurons and output $F$, and let the log-odds $Y$ have rank "
-    "$q$ and need at least $k$ neurons. The constant and the neurons of a basis give $Y$, so "
-    "$[F, 1]$ has rank at least $k + 1$, and a kernel of dimension at most $n - k$. The "
-    "differences between the last layer's columns, biases included, are mapped onto the columns of "
-    "$Y$, so they span at most $n - k + q$ dimensions, and the columns themselves one more."
-)
-LINES = (
-    "Behind a first layer of one neuron, each state is one number, and $k$ neurons of it trace a "
-    "curve of at most $k + 1$ straight pieces. If no three of the points $(Y_{s,0}, Y_{s,1})$ lie "
-    "on a line, each piece holds at most two of them."
-)
 
 # Assumptions 2 and 3 hold. All ten log-odds go 1, -1, 1, -1, 1, -1 along a line of six states.
 ON_A_LINE = Network(
@@ -49,89 +31,75 @@ BEHIND_ONE_NEURON = Network(
 )
 
 
-def check(network: Network, evidence: Evidence) -> None:
-    """Each witness has a policy so intricate that it keeps many neurons of the last hidden layer
-    busy. Too few are then left for the last weights to have full rank, in any network with that
-    policy. The check establishes the facts that the arguments below start from, and does their
-    counting.
+@claim(
+    given=[ON_A_LINE, BEHIND_ONE_NEURON],
+    title="Lemma 5 stretched beyond its proof, to any features and widths",
+    source=f"Beyond {PAPER}, Lemma 5",
+    ours=True,
+    expects="refuted",
+)
+def lemma_5_as_printed(evidence: Evidence, network: Network) -> None:
+    r"""Let the activation $\sigma$ be strictly monotone, onto, and no combination of its own shifts
+    (Assumption 2). Whatever its features and widths, a network can move continuously, with its
+    policy fixed, until $W_1, \dots, W_L$ have full rank.
+
+    Notes:
+    This is no further error in the paper. Lemma 5 stands inside the proof of Proposition 1, which
+    assumes features of rank $|S|$ and uses decreasing widths. There the lemma held
+    (zeng2023/lemma-5).
+
+    The first case has six states on a line and widths $(12, 11)$. Its features have rank 1, so it
+    shows only that the implicit assumption is needed. The second has nine one-hot states and widths
+    $(1, 4, 4)$, and so repeats Proposition 1's omission (zeng2023/proposition-1-as-printed). In
+    each, no network at all with the given policy has weights of full rank.
     """
     if not evidence.step("Assumption 2 holds", meets_assumption_2(network)):
         return
-    inputs, outputs = network.widths[-2:]
-    full = min(inputs, outputs)
+    neurons, full = network.widths[-2], min(network.widths[-2:])
     if not obstacle(network, 1):
         reached = Matrix.of(repair_ranks(network).end.weights[-1]).rank
         evidence.conclude("the last weights reach full rank", reached, "==", full)
         return
-    busy = busy_neurons(network, evidence)
-    evidence.argue(COUNT)
-    most = inputs - busy + Matrix.of(network.log_odds).rank + 1
-    evidence.conclude(
-        "outside the proof's hypotheses, some network with this policy has weights of full rank",
-        most,
-        ">=",
-        full,
-        sides=("a bound on the rank of the last weights", "full rank"),
+    # An intricate policy keeps so many neurons busy that too few are left to complete the rank.
+    most = neurons - busy_neurons(evidence, network) + Matrix.of(network.log_odds).rank + 1
+    evidence.argue(
+        "Let the last hidden layer have $n$ neurons and output $F$, and let the log-odds $Y$ have "
+        "rank $q$ and need at least $k$ neurons. The constant and the neurons of a basis give $Y$, "
+        "so $[F, 1]$ has rank at least $k + 1$, and a kernel of dimension at most $n - k$. The "
+        "differences between the last layer's columns, biases included, are mapped onto the "
+        "columns of $Y$, so they span at most $n - k + q$ dimensions, and the columns themselves "
+        "one more."
     )
+    text = "outside the proof's hypotheses, some network with this policy has weights of full rank"
+    sides = "a bound on the rank of the last weights", "full rank"
+    evidence.conclude(text, most, ">=", full, sides=sides)
 
 
-def busy_neurons(network: Network, evidence: Evidence) -> int:
+def busy_neurons(evidence: Evidence, network: Network) -> int:
     """How many neurons of the last hidden layer any network with this policy must use."""
     if zigzag := zigzag_neurons(network):
         evidence.argue(ZIGZAG)
         return zigzag
     points = [row[:2] for row in network.log_odds]
-    if network.widths[:-2] == (1,) and not any(map(on_a_line, combinations(points, 3))):
-        evidence.argue(LINES)
+    if network.widths[:-2] == (1,) and not any(map(are_collinear, combinations(points, 3))):
+        evidence.argue(
+            "Behind a first layer of one neuron, each state is one number, and $k$ neurons of it "
+            "trace a curve of at most $k + 1$ straight pieces. If no three of the points "
+            "$(Y_{s,0}, Y_{s,1})$ lie on a line, each piece holds at most two of them."
+        )
         return (len(points) + 1) // 2 - 1
     return 0
 
 
-def on_a_line(points: Sequence[Sequence[Fraction]]) -> bool:
+def are_collinear(points: Sequence[Sequence[Fraction]]) -> bool:
     return Matrix.of([*point, 1] for point in points).rank < 3
 
 
-def with_an_idle_neuron(network: Network, evidence: Evidence) -> None:
-    weights, biases = list(map(list, network.weights)), list(map(list, network.biases))
-    weights[-2] = [(*row, Fraction(0)) for row in weights[-2]]
-    weights[-1].append((Fraction(0),) * network.actions)
-    biases[-2].append(Fraction(0))
-    check(Network(network.features, weights, biases, network.slope), evidence)
+def with_a_uniform_policy(network: Network) -> Network:
+    zeros = Matrix.filled(network.widths[-2] + 1, network.actions)
+    return network.stack.changed(network.depth - 1, zeros).network
 
 
-def with_a_uniform_policy(network: Network, evidence: Evidence) -> None:
-    weights = *network.weights[:-1], [[0] * network.actions] * network.widths[-2]
-    biases = *network.biases[:-1], [0] * network.actions
-    check(Network(network.features, weights, biases, network.slope), evidence)
-
-
-def with_one_hot_features(network: Network, evidence: Evidence) -> None:
-    first = (Matrix.of(network.features) @ Matrix.of(network.weights[0])).table
-    weights = first, *network.weights[1:]
-    check(Network(one_hot(network.states), weights, network.biases, network.slope), evidence)
-
-
-CLAIM = Claim(
-    title="Lemma 5 stretched beyond its proof, to any features and widths",
-    source=f"Beyond {PAPER}, Lemma 5",
-    statement=stated(__doc__),
-    ours=True,
-    given=(ON_A_LINE, BEHIND_ONE_NEURON),
-    check=check,
-    expects="refuted",
-    mutants={
-        "the last hidden layer has one more neuron": with_an_idle_neuron,
-        "the policy is uniform": with_a_uniform_policy,
-        "the features are one-hot": with_one_hot_features,
-    },
-    notes=(
-        "This is no further error in the paper. Lemma 5 stands inside the proof of Proposition 1, "
-        "which assumes features of rank $|S|$ and uses decreasing widths. There the lemma held "
-        "(zeng2023/lemma-5).",
-        "The first case has six states on a line and widths $(12, 11)$. Its features have rank 1, "
-        "so it shows only that the implicit assumption is needed. The second has nine one-hot "
-        "states and widths $(1, 4, 4)$, and so repeats Proposition 1's omission "
-        "(zeng2023/proposition-1-as-printed). In each, no network at all with the given policy "
-        "has weights of full rank.",
-    ),
-)
+lemma_5_as_printed.mutant("the last hidden layer has one more neuron", network=with_an_idle_neuron)
+lemma_5_as_printed.mutant("the policy is uniform", network=with_a_uniform_policy)
+lemma_5_as_printed.mutant("the features are one-hot", network=with_one_hot_features)
