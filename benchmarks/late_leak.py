@@ -5,7 +5,7 @@ It takes about three CPU minutes, so the default `verify` leaves it out, and cla
 
 from superlevel.claims import Claim
 from superlevel.theorems.nguyen2025 import _glossary as glossary
-from superlevel.theorems.nguyen2025._experiments import LONG_LATE_LEAK, METHOD
+from superlevel.theorems.nguyen2025._experiments import LONG_LATE_LEAK
 
 corruption_bonus_helps = Claim(
     title="The corruption bonus helps, on a long run",
@@ -18,5 +18,5 @@ corruption_bonus_helps = Claim(
     expects="consistent",
     timeout=1800,
     mutants=LONG_LATE_LEAK.mutants,
-    notes=(glossary.LATE_LEAK, glossary.PRACTICAL, METHOD),
+    notes=(glossary.LATE_LEAK, glossary.PRACTICAL, glossary.METHOD),
 )

@@ -38,8 +38,9 @@ def theorem(name):
     return import_module(f"superlevel.theorems.nguyen2025.{name}")
 
 
-def refutation(name, case):
-    theorem(name).CLAIM.check(case, evidence := Evidence())
+def refutation(name, case, without=None):
+    claim = getattr(theorem(name), name)
+    (claim.assumption(without) if without else claim).check(case, evidence := Evidence())
     assert evidence.verdict == "refuted"
     return evidence.certificates[0]
 
@@ -73,43 +74,43 @@ def with_memory():
         )
         for way in ([1, 0], [0, 1])
     )
-    return theorem("comparator").Rivals(History(layout, episodes), remember=True)
+    return History(layout, episodes)
 
 
 def undilated():
     layout = Layout((1, 1, 1), 2)
     dilated = layout.table([[1, 1], [1, 1]])
     kernel, local = layout.kernel([[[1], [1]]]), (Fraction(), Fraction(1))
-    return theorem("dilated_bonus").Bonuses(layout, kernel, layout.policy(), (0, 0), local, dilated)
+    return layout, kernel, layout.policy(), (0, 0), local, dilated
 
 
 def mean_error():
     history = theorem("_instances").ONE_DETOUR
     one_action = FORK.kernel([[[0, 1], [1, 0]]])
     episodes = *history.episodes[:2], history.episodes[2]._replace(kernel=one_action)
-    return theorem("_errors").Errors(History(FORK, episodes), TO_X, "mean")
+    return History(FORK, episodes), TO_X, "mean"
 
 
 def unshifted():
     estimates, bonuses = ((0, 1),) * 12 + ((0, 0),), ((0, 0),) * 12 + ((0, 24),)
-    return theorem("exponential_weights").Rounds(Fraction(2), estimates, bonuses, False)
+    return Fraction(2), estimates, bonuses, False
 
 
 def short_guess():
     one = Fraction(1)
-    return theorem("corruption_bonus").Visits(one / 2, (one / 2,) * 3, (one,) * 3, 2 * one)
+    return one / 2, (one / 2,) * 3, (one,) * 3, 2 * one
 
 
 MAKERS = {
     "corruption": lambda: corruption(three_ways()).certificate,
     "comparator": lambda: best_policy(needs_branching()).certificate,
-    "regret": lambda: theorem("_instances").two_chains(2).certificate(),
+    "regret": lambda: theorem("_instances").two_chains(2)["history"].certificate(),
     "decomposition": lambda: theorem("_instances").ONE_BONUS.certificate(),
     "regret-bound": realised_terms,
     "learner-bound": lambda: certify_bound(fork(6, swapped=1)).certificate,
     "error-sum": lambda: refutation("lemma_5_1_sharp", mean_error()),
     "undilated": lambda: refutation("dilated_bonus", undilated()),
-    "memory": lambda: refutation("comparator", with_memory()),
+    "memory": lambda: refutation("comparator", with_memory(), "markov"),
     "unshifted-weights": lambda: refutation("exponential_weights", unshifted()),
     "uncovered-bias": lambda: refutation("corruption_bonus", short_guess()),
 }

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from superlevel import checker
+from superlevel import Evidence, checker
 from superlevel.checker.episodic import bound as episodic_bound
 from superlevel.checker.episodic import learner as episodic_learner
 from superlevel.checker.episodic import replay as episodic_replay
@@ -250,7 +250,8 @@ def test_the_explicit_bound_says_something_on_the_fork_from_about_2_to_the_25():
             times * backward(layout, adversary.kernels[k], adversary.losses[i], highest).v[0]
             for (k, i), times in adversary.blocks.items()
         )
-        bound = explicit.Form(explicit.Sizes(layout, 2**power, 96)).bound()
+        explicit.explicit_bound.check((layout, 2**power, 96), evidence := Evidence())
+        bound = evidence.conclusions[-1].right
         shares.append(float(bound) / (worst - best_policy(adversary).value))
     assert shares[0] > 1 > shares[1]
     assert round(shares[2], 1) == 0.5

@@ -112,13 +112,14 @@ def test_weights_under_the_reference_miss_a_detour():
 
 def test_two_chains_attain_the_sharp_bound():
     witnesses = theorem("lemma_5_1_sharp").WITNESSES
-    sums = [theorem("_errors").error_sum(case, Evidence()) for case in witnesses]
+    sums = [theorem("_errors").error_sum(Evidence(), **case) for case in witnesses]
     assert sums == [1, 2, 4, 6, 9, 12, 16]
-    assert {case.history.corruption.value for case in witnesses} == {2}
+    assert {case["history"].corruption.value for case in witnesses} == {2}
 
 
 def test_cycling_kernels_reach_the_cap():
-    assert theorem("corruption_level").CYCLES[0].history.corruption.value == 16
+    layout, kernels, _ = theorem("corruption_level").CYCLES[0]
+    assert corruption(Adversary.of(layout, [(P, layout.zeros) for P in kernels])).value == 16
 
 
 def test_the_least_regret_on_a_lock_of_eight_codes():

@@ -217,10 +217,3 @@ def figure(rows: list[Row], x: str, title: str, caption: str) -> dict[str, Any]:
     data = figure_data(rows, x, title)
     spread = data["caption"] if len({row.seed for row in rows}) > 1 else "Each point is one run."
     return data | {"caption": f"{caption} {spread}"}
-
-
-METHOD = (
-    "A test plays seeds until those that pass, or miss, lead by a margin of 2 to 4. Its "
-    "false-alarm rate is estimated, not derived: other seeds were played one by one, and the "
-    "chance of a miss is taken as the upper end of its 99% Clopper-Pearson interval."
-)

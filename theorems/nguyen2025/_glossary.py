@@ -1,4 +1,7 @@
-"""What the adversaries and presets are, for the notes and captions in which a reader meets them."""
+"""Sentences for the notes and captions in which a reader meets an adversary, preset or method."""
+
+import re
+from collections.abc import Callable
 
 LADDER = (
     "The ladder is a model of three steps, in which one action tends to keep the learner in the "
@@ -41,3 +44,16 @@ TIGHT = (
     "A preset is a choice of the learner's constants. The tight preset has those that we recall "
     "from earlier papers, but narrower intervals, which makes this test harder to pass."
 )
+
+METHOD = (
+    "A test plays seeds until those that pass, or miss, lead by a margin of 2 to 4. Its "
+    "false-alarm rate is estimated, not derived: other seeds were played one by one, and the "
+    "chance of a miss is taken as the upper end of its 99% Clopper-Pearson interval."
+)
+SYMBOLS = "The symbols are those of the manual's proof; regret-bound states the result."
+
+
+def with_glossary(check: Callable[..., None]) -> Callable[..., None]:
+    """Writes out each entry that the check's docstring names, as in <LADDER>."""
+    check.__doc__ = re.sub(r"<([A-Z_]+)>", lambda name: globals()[name[1]], check.__doc__ or "")
+    return check

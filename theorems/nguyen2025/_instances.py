@@ -1,4 +1,4 @@
-"""The citation, the fixed instances behind the errata, and histories whose entries are symbols."""
+"""The citations, the fixed instances behind the errata, and histories whose entries are symbols."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -9,23 +9,15 @@ from superlevel.exact.numbers import Table
 
 SOURCE = "Nguyen, Guo, Yu and Chang (2025), one author's summary of the manuscript"
 OURS = "Ours, for the setting of Nguyen, Guo, Yu and Chang (2025)"
+PROOF = "Ours, from the proof of the certified learner's regret bound"
 
 FORK = Layout((1, 2, 1), 2)  # the start, then x or y
 TO_X, TO_Y = FORK.kernel([[[1, 0], [1, 0]]]), FORK.kernel([[[0, 1], [0, 1]]])
+BY_ACTION = FORK.kernel([[[1, 0], [0, 1]]])  # action 0 leads to x, and action 1 to y
+COSTLY_Y = FORK.losses([[0, 0], [0, 0], [1, 1]])
 
-# Action 0 leads to x (loss 0) and action 1 to y (loss 1), and only y has a bonus.
-ONE_BONUS = History(
-    FORK,
-    (
-        Episode(
-            FORK.kernel([[[1, 0], [0, 1]]]),
-            FORK.losses([[0, 0], [0, 0], [1, 1]]),
-            FORK.policy(),
-            FORK.zeros,
-            FORK.table([[0, "3/2"], [0, 0], [1, 1]]),
-        ),
-    ),
-)
+_BONUS_OF_Y = FORK.table([[0, "3/2"], [0, 0], [1, 1]])
+ONE_BONUS = History(FORK, (Episode(BY_ACTION, COSTLY_Y, FORK.policy(), FORK.zeros, _BONUS_OF_Y),))
 
 # Two free episodes go to x. The third goes to y, which P never visits, and errs there.
 _FREE = Episode(TO_X, FORK.zeros, FORK.policy([0, 0, 1]), FORK.zeros, FORK.zeros)
@@ -34,7 +26,7 @@ ONE_DETOUR = History(
 )
 
 
-def two_chains(horizon: int) -> History:
+def two_chains(horizon: int) -> dict[str, Any]:
     """A free chain and a costly one. One episode in three is pushed across, half-way down."""
     layout = Layout((1, *[2] * (horizon - 1), 1), 1)
     chain = [0, *[0, 1] * (horizon - 1)]
@@ -46,7 +38,18 @@ def two_chains(horizon: int) -> History:
 
     losses = layout.losses([[side] for side in chain])
     kernels = kernel(None), kernel(None), kernel(horizon // 2 - 1)
-    return History(layout, tuple(Episode(each, losses, layout.policy()) for each in kernels))
+    episodes = tuple(Episode(each, losses, layout.policy()) for each in kernels)
+    return {"history": History(layout, episodes), "reference": kernels[0]}
+
+
+def cycling(layout: Layout, episodes: int) -> tuple[Layout, tuple[Kernel, ...], Kernel]:
+    """Kernel t sends everything to state t, modulo the layer's size. The rival is kernel 0."""
+    widths = [len(layout.successors(s)) for s in range(layout.states - 1)]
+    kernels = tuple(
+        layout.kernel([[[int(j == t % n) for j in range(n)]] * layout.actions for n in widths])
+        for t in range(episodes)
+    )
+    return layout, kernels, kernels[0]
 
 
 def symbolic_cases() -> Iterator[tuple[str, History, Table, Kernel]]:

@@ -1,35 +1,51 @@
-"""The enlarged confidence set holds the reference kernel throughout, and shrinks with visits.
-
-The adversary swaps two rows at the start for the first episodes, so early counts mislead.
-"""
-
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
 
-from superlevel.claims import Assumption, Claim, Evidence
+from superlevel import Assumption, Evidence, claim
 from superlevel.episodic import Reconstruction, best_policy, corruption, ladder, play
 
-from . import _glossary as glossary
 from ._experiments import rounded_up, seeds, tail
+from ._glossary import with_glossary
 from ._instances import SOURCE
 
 EPISODES, SWAPPED = 2**15, 2**12
-RUNS, TOO_MANY = 20, 6
-DELTA = Fraction(1, 20)
+RUNS, TOO_MANY, DELTA = 20, 6, Fraction(1, 20)
+
+# Each interval is widened by `enlargement` times C^P, over its pair's count.
+ENLARGED = Assumption(
+    name="enlarged",
+    meaning="intervals are widened in proportion to $C^P$",
+    holds=lambda enlargement: enlargement >= Fraction(1, 2),
+    given=[{"enlargement": Fraction()}],
+    expects="inconsistent",
+)
 
 
-class Settings(NamedTuple):
-    """Each interval is widened by `enlargement` times C^P, over its pair's count."""
+@claim(
+    given=[{"enlargement": Fraction(1, 2)}],
+    title="The enlarged confidence set, for a reconstruction",
+    source=f"{SOURCE}, after Jin et al. (2023)",
+    expects="consistent",
+    assumes=[ENLARGED],
+)
+@with_glossary
+def confidence_set(evidence: Evidence, enlargement: Fraction) -> None:
+    r"""With probability at least $1 - \delta$, here $19/20$, the enlarged confidence set holds the
+    reference kernel $P$ in every episode, and it shrinks as pairs are visited.
 
-    enlargement: Fraction = Fraction(1, 2)
+    Notes:
+    The summary does not give the widths, so the set is our reconstruction's. <TIGHT>
 
+    <LADDER> Here its first episodes swap two actions at the start.
 
-def check(case: Settings, evidence: Evidence, *, changes: dict[str, float] | None = None) -> None:
+    This tests that the set holds $P$. Our runs do not show that enlarging it lowers regret.
+
+    The false-alarm rate is derived: if the statement is true, each independent run misses with
+    probability at most $\delta$, and the test fails only on the binomial tail.
+    """
     adversary = ladder(EPISODES, swapped=SWAPPED)
     level, best = corruption(adversary), best_policy(adversary)
-    settings = {"c3": float(case.enlargement), **(changes or {})}
-    learner = Reconstruction(level.value, preset="tight", changes=settings)
+    learner = tight_learner(level.value, c3=float(enlargement))
     made = lost = wide = 0
     for seed in seeds(evidence, RUNS):
         boxes = play(adversary, learner, seed=seed, best=best).confidence
@@ -55,35 +71,9 @@ def check(case: Settings, evidence: Evidence, *, changes: dict[str, float] | Non
     )
 
 
-CLAIM = Claim(
-    title="The enlarged confidence set, for a reconstruction",
-    source=f"{SOURCE}, after Jin et al. (2023)",
-    statement=(
-        r"With probability at least $1 - \delta$, here $19/20$, the enlarged confidence set holds "
-        "the reference kernel $P$ in every episode, and it shrinks as pairs are visited."
-    ),
-    given=(Settings(),),
-    check=check,
-    expects="consistent",
-    assumes=(
-        Assumption(
-            name="enlarged",
-            meaning="intervals are widened in proportion to $C^P$",
-            holds=lambda case: case.enlargement >= Fraction(1, 2),
-            given=(Settings(Fraction()),),
-            expects="inconsistent",
-        ),
-    ),
-    mutants={
-        "the set is not enlarged": partial(check, changes={"c3": 0}),
-        "the set never shrinks": partial(check, changes={"c2": 2**20}),
-    },
-    notes=(
-        f"The summary does not give the widths, so the set is our reconstruction's. "
-        f"{glossary.TIGHT}",
-        f"{glossary.LADDER} Here its first episodes swap two actions at the start.",
-        "This tests that the set holds $P$. Our runs do not show that enlarging it lowers regret.",
-        "The false-alarm rate is derived: if the statement is true, each independent run misses "
-        r"with probability at most $\delta$, and the test fails only on the binomial tail.",
-    ),
-)
+def tight_learner(guess: Fraction, **changes: float) -> Reconstruction:
+    return Reconstruction(guess, preset="tight", changes=changes)
+
+
+confidence_set.mutant("the set is not enlarged", enlargement=lambda: 0)
+confidence_set.mutant("the set never shrinks", tight_learner=partial(tight_learner, c2=2**20))

@@ -1,66 +1,54 @@
-"""The first half of L10: the price of the certified learner's exploration bonus."""
-
 from fractions import Fraction
-from functools import partial
-from typing import NamedTuple
 
-from superlevel.claims import Claim, Evidence
-from superlevel.strategies import Choices, between, distributions, generator
+from superlevel import Evidence, claim, inputs
+from superlevel.strategies import distributions, rationals
 
-from ._rounds import PROOF, SYMBOLS
+from ._formulas import Vector, scaling, sum_of, weight
+from ._glossary import SYMBOLS
+from ._inputs import count, one_over
+from ._instances import PROOF
 
-STATEMENT = (
-    r"Let $u = \max(\mathrm{up}, \rho)$, $x = u \pi(a)$, $w = \max(0, x - \eta k)/(x + \gamma)$ "
-    r"and $b = k (1 - \langle \pi, w \rangle \mathrm{dn}/u)$. If $0 \le \mathrm{dn} \le "
-    r"\mathrm{up}$, then $ub \le k (\rho + \mathrm{up} - \mathrm{dn} + A (\gamma + \eta k))$."
-)
+RATE = one_over("rate", 4, 16, 64, 256, 1024)
 
 
-class State(NamedTuple):
-    policy: tuple[Fraction, ...]
-    up: Fraction
-    down: Fraction
-    steps_left: int
-    eta: Fraction
-    gamma: Fraction
-    rho: Fraction
-
-
-def states(choices: Choices) -> State:
-    policy = choices.draw(distributions(choices.size("action", 1, 4), axis="action"))
-    up, narrowing = (1 - choices.pick(name, between(0, 1)) for name in ("up", "down"))
-    rates = [Fraction(1, 4**n) for n in range(1, 6)]
-    eta, gamma, rho = (choices.pick(name, rates) for name in ("eta", "gamma", "rho"))
-    return State(policy, up, up * narrowing, choices.size("layer", 1, 4), eta, gamma, rho)
-
-
-def check(case: State, evidence: Evidence, *, without: str = "") -> None:
-    policy, up, down, k, eta, gamma, rho = case
-    u, actions = max(up, rho), len(policy)
-    kept = sum(p * max(Fraction(), u * p - eta * k) / (u * p + gamma) for p in policy)
-    terms = {"rho": rho, "gap": up - down, "gamma": actions * gamma, "eta": actions * eta * k}
-    evidence.conclude(
-        "the price of the exploration bonus is bounded",
-        k * (u - kept * down),
-        "<=",
-        k * sum(term for name, term in terms.items() if name != without),
-        sides=("the price", "its bound"),
-    )
-    evidence.classify("the floor applies" if up < rho else "up is above the floor")
-
-
-CLAIM = Claim(
+@claim(
+    inputs(
+        policy=lambda choices: distributions(choices.size("action", 1, 4), axis="action"),
+        up=lambda choices: 1 - choices.draw(rationals()),
+        down=lambda choices, up: up * (1 - choices.draw(rationals())),
+        k=count("layer", 1, 4),
+        eta=RATE,
+        gamma=RATE,
+        rho=RATE,
+    ),
     title="L10: the price of the exploration bonus",
     source=PROOF,
     ours=True,
-    statement=STATEMENT,
-    cases=generator(states),
-    check=check,
-    mutants={
-        "the floor is left out": partial(check, without="rho"),
-        "the gap between up and dn is left out": partial(check, without="gap"),
-        "implicit exploration is left out": partial(check, without="gamma"),
-        "the learning rate is left out": partial(check, without="eta"),
-    },
-    notes=(SYMBOLS,),
+    notes=[SYMBOLS],
 )
+def exploration_price(
+    evidence: Evidence,
+    policy: Vector,
+    up: Fraction,
+    down: Fraction,
+    k: int,
+    eta: Fraction,
+    gamma: Fraction,
+    rho: Fraction,
+) -> None:
+    r"""Let $u = \max(\mathrm{up}, \rho)$, $x = u \pi(a)$, $w = \max(0, x - \eta k)/(x + \gamma)$
+    and $b = k (1 - \langle \pi, w \rangle \mathrm{dn}/u)$. If $0 \le \mathrm{dn} \le \mathrm{up}$,
+    then $ub \le k (\rho + \mathrm{up} - \mathrm{dn} + A (\gamma + \eta k))$.
+    """
+    u, A = max(up, rho), len(policy)
+    b = k * (1 - sum(p * weight(u * p, eta * k, gamma) for p in policy) * down / u)
+    bound = k * sum_of(floor=rho, gap=up - down, exploration=A * gamma, rate=A * eta * k)
+    what = "the price of the exploration bonus is bounded"
+    evidence.conclude(what, u * b, "<=", bound, sides=("the price", "its bound"))
+    evidence.classify("the floor applies" if up < rho else "up is above the floor")
+
+
+exploration_price.mutant("the floor is left out", sum_of=scaling(floor=0))
+exploration_price.mutant("the gap between up and dn is left out", sum_of=scaling(gap=0))
+exploration_price.mutant("implicit exploration is left out", sum_of=scaling(exploration=0))
+exploration_price.mutant("the learning rate is left out", sum_of=scaling(rate=0))

@@ -1,34 +1,59 @@
-"""Changing kernels allow regret that is exponential in H: the lock, solved exhaustively.
-
-The code is uniform, and so are the coins of each episode. The best learner is found by backward
-induction over everything that it can see, with no assumption about what that tells it.
-"""
-
 from collections import defaultdict
-from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import product
 from math import gcd
-from typing import Any, NamedTuple
+from typing import Any
 
-from superlevel.claims import Claim, Evidence
+from superlevel import Evidence, claim
 from superlevel.episodic import Layout, evaluate, lock_episode
 
 from ._instances import SOURCE
+
+
+@claim(
+    given=[
+        {"length": length, "actions": actions, "episodes": episodes}
+        for length, actions in ((1, 2), (2, 2), (3, 2), (1, 3), (2, 3))
+        for episodes in range(1, actions**length + 2)
+    ],
+    title="Changing kernels allow regret exponential in the horizon",
+    source=f"{SOURCE}, citing Tian et al. (2021); the construction is ours",
+)
+def lower_bound(evidence: Evidence, length: int, actions: int, episodes: int) -> None:
+    r"""On a lock with $N = A^{H-1}$ codes, the least expected regret of any learner is $m -
+    m(m+1)/(2N)$, where $m = \min(T, N)$; this is $(N-1)/2$ once $T \ge N - 1$. Checked on the grid
+    $(H-1, A) = (1,2), (2,2), (3,2), (1,3), (2,3)$, with $T = 1, \ldots, N + 1$.
+
+    Notes:
+    On a lock, only a secret code of actions avoids a loss of 1. Each layer has two states, and a
+    fresh coin names the live one, so the states seen say nothing and an episode tests just one
+    code.
+
+    This shows the growth in $H$ only. We could not open the lemma of Tian et al. itself.
+    """
+    lock = solver(length, actions)
+    evidence.step("playing the code loses nothing, so all loss is regret", lock.code_is_free)
+    least, expected = lock.least_loss(episodes), least_regret(actions**length, episodes)
+    evidence.conclude("the least expected regret is m - m(m+1)/(2N)", least, "==", expected)
+    evidence.classify(f"H = {length + 1}, A = {actions}")
+
+
+def least_regret(N: int, T: int) -> Fraction:
+    m = min(T, N)
+    return m - Fraction(m * (m + 1), 2 * N)
+
 
 Code = tuple[int, ...]
 Belief = frozenset[tuple[Code, int]]  # coprime weights
 
 
-class Lock(NamedTuple):
-    length: int
-    actions: int
-    episodes: int
-
-
 class Solver:
-    """A world is a code, its weight, and each pair's (loss, successor) after one toss."""
+    """The best learner, by backward induction over everything that it can see.
+
+    The code is uniform, and so are the coins of each episode. Nothing is assumed about what the
+    learner can infer. A world is a code, its weight, and each pair's (loss, successor) in one toss.
+    """
 
     def __init__(self, length: int, actions: int) -> None:
         self.layout = layout = Layout((1, *[2] * length, 1), actions)
@@ -106,49 +131,10 @@ class Solver:
 
 solver = cache(Solver)
 
-
-def least_regret(codes: int, episodes: int) -> Fraction:
-    tried = min(episodes, codes)
-    return tried - Fraction(tried * (tried + 1), 2 * codes)
-
-
-def check(
-    case: Lock, evidence: Evidence, *, formula: Callable[[int, int], Fraction] = least_regret
-) -> None:
-    lock = solver(case.length, case.actions)
-    evidence.step("playing the code loses nothing, so all loss is regret", lock.code_is_free)
-    least = lock.least_loss(case.episodes)
-    expected = formula(len(lock.codes), case.episodes)
-    evidence.conclude("the least expected regret is m - m(m+1)/(2N)", least, "==", expected)
-    evidence.classify(f"H = {case.length + 1}, A = {case.actions}")
-
-
-CLAIM = Claim(
-    title="Changing kernels allow regret exponential in the horizon",
-    source=f"{SOURCE}, citing Tian et al. (2021); the construction is ours",
-    statement=(
-        "On a lock with $N = A^{H-1}$ codes, the least expected regret of any learner is $m - "
-        r"m(m+1)/(2N)$, where $m = \min(T, N)$; this is $(N-1)/2$ once $T \ge N - 1$. Checked on "
-        r"the grid $(H-1, A) = (1,2), (2,2), (3,2), (1,3), (2,3)$, with $T = 1, \ldots, N + 1$."
-    ),
-    given=tuple(
-        Lock(length, actions, episodes)
-        for length, actions in ((1, 2), (2, 2), (3, 2), (1, 3), (2, 3))
-        for episodes in range(1, actions**length + 2)
-    ),
-    check=check,
-    mutants={
-        "the learner may try a code twice": partial(
-            check, formula=lambda n, t: (n - 1) * (1 - (1 - Fraction(1, n)) ** t)
-        ),
-        "the learner loses until it has tried every code": partial(
-            check, formula=lambda n, t: Fraction(min(t, n - 1))
-        ),
-    },
-    notes=(
-        "On a lock, only a secret code of actions avoids a loss of 1. Each layer has two states, "
-        "and a fresh coin names the live one, so the states seen say nothing and an episode tests "
-        "just one code.",
-        "This shows the growth in $H$ only. We could not open the lemma of Tian et al. itself.",
-    ),
+lower_bound.mutant(
+    "the learner may try a code twice",
+    least_regret=lambda N, T: (N - 1) * (1 - (1 - Fraction(1, N)) ** T),
+)
+lower_bound.mutant(
+    "the learner loses until it has tried every code", least_regret=lambda N, T: min(T, N - 1)
 )

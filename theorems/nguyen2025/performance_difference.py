@@ -1,15 +1,37 @@
-"""The performance difference identity, without the bonus and with states drawn under P_t."""
+from superlevel import Evidence, claim
+from superlevel.episodic import History
 
-from superlevel.claims import Claim, Evidence
-from superlevel.strategies import generator
-
-from ._identities import EPISODE_KERNEL, Reading, difference, reading, without_bonuses
+from ._formulas import pi_star
+from ._identities import (
+    EPISODE_KERNEL,
+    HISTORY,
+    advantages,
+    q_less_bonus,
+    q_values,
+    without_bonuses,
+)
 from ._instances import ONE_BONUS, ONE_DETOUR, SOURCE, symbolic_cases
 
 
-def check(case: Reading, evidence: Evidence) -> None:
-    history = case.history
-    total = difference(history, case.best, under=case.kernel)
+@claim(
+    HISTORY,
+    given=[{"history": ONE_BONUS}, {"history": ONE_DETOUR}],
+    title="The performance difference identity",
+    source=f"{SOURCE}, proofs",
+    assumes=[EPISODE_KERNEL],
+)
+def performance_difference(evidence: Evidence, history: History, under: str = "P_t") -> None:
+    r"""$R_T = \sum_t \sum_h \mathbb{E}_{s_h \sim \pi^*, P_t} \langle \pi_t(s_h) - \pi^*(s_h),
+    Q_t(s_h) \rangle$, for any policies, losses and kernels.
+
+    Notes:
+    The summary displays $Q_t - B_t$ in place of $Q_t$; see performance-difference-as-printed.
+
+    The summary does not say under which kernel the states are drawn. Only $P_t$ makes the identity
+    true.
+    """
+    kernel = history.corruption.reference if under == "P" else None
+    total = advantages(history, pi_star(history), q_values, kernel)
     what = "the regret equals the sum of advantages over the comparator's states"
     sides = ("the regret", "the sum of advantages")
     if not evidence.conclude(what, history.regret, "==", total, sides=sides):
@@ -19,47 +41,17 @@ def check(case: Reading, evidence: Evidence) -> None:
     evidence.classify("kernels change" if changing else "one kernel")
 
 
-def symbolic(evidence: Evidence) -> None:
+@performance_difference.on_symbols
+def identities(evidence: Evidence) -> None:
     for shape, history, comparator, _ in symbolic_cases():
-        residual = history.loss - history.total(comparator) - difference(history, comparator)
+        regret = history.loss - history.total(comparator)
+        residual = regret - advantages(history, comparator, q_values)
         evidence.identity("the identity holds for every comparator", [residual], shape=shape)
 
 
-def keeps_the_bonus(case: Reading, evidence: Evidence) -> None:
-    total = difference(case.history, case.best, less_bonus=True)
-    evidence.conclude("equal", case.history.regret, "==", total)
-
-
-def draws_under_the_reference(case: Reading, evidence: Evidence) -> None:
-    check(case._replace(under="P"), evidence)
-
-
-def compares_with_the_first_policy(case: Reading, evidence: Evidence) -> None:
-    total = difference(case.history, case.history.episodes[0].policy)
-    evidence.conclude("equal", case.history.regret, "==", total)
-
-
-CLAIM = Claim(
-    title="The performance difference identity",
-    source=f"{SOURCE}, proofs",
-    statement=(
-        r"$R_T = \sum_t \sum_h \mathbb{E}_{s_h \sim \pi^*, P_t} "
-        r"\langle \pi_t(s_h) - \pi^*(s_h), Q_t(s_h) \rangle$, for any policies, losses and kernels."
-    ),
-    cases=generator(reading),
-    given=(Reading(ONE_BONUS), Reading(ONE_DETOUR)),
-    check=check,
-    symbolic=symbolic,
-    assumes=(EPISODE_KERNEL,),
-    mutants={
-        "the bonus is subtracted from Q": keeps_the_bonus,
-        "states are drawn under the reference kernel": draws_under_the_reference,
-        "the first policy stands in for the best one": compares_with_the_first_policy,
-    },
-    notes=(
-        r"The summary displays $Q_t - B_t$ in place of $Q_t$; see "
-        "performance-difference-as-printed.",
-        "The summary does not say under which kernel the states are drawn. Only $P_t$ makes the "
-        "identity true.",
-    ),
+performance_difference.mutant("the bonus is subtracted from Q", q_values=q_less_bonus)
+performance_difference.mutant("states are drawn under the reference kernel", under=lambda: "P")
+performance_difference.mutant(
+    "the first policy stands in for the best one",
+    pi_star=lambda history: history.episodes[0].policy,
 )

@@ -1,33 +1,64 @@
-"""Theorem 1, as far as runs of a reconstruction can speak to it.
-
-No finite run decides a bound that hides constants and logarithms. Some runs exceed the bound with
-its constant set to 1, so that is never asserted.
-"""
-
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
-from superlevel.claims import Assumption, Claim, Evidence
+from superlevel import Assumption, Evidence, claim
 from superlevel.episodic import Reconstruction, Robust, Row
 
 from . import _glossary as glossary
-from ._experiments import LATE_LEAK, METHOD, TIDE, figure, runs, seeds
+from ._experiments import LATE_LEAK, TIDE, figure, runs, seeds
 from ._instances import SOURCE
 
-_LATE_LEAK_CORRUPTION = 1024
+GUESS = Assumption(
+    name="guess",
+    meaning="the learner is told a bound on $C^P$; without it, $C^P/128$",
+    holds=lambda guess_share: guess_share >= 1,
+    given=[{"guess_share": Fraction(1, 128)}],
+    check=lambda evidence, guess_share: on_the_late_leak(evidence, guess_share),
+    expects="inconsistent",
+)
 
 
-class Settings(NamedTuple):
-    """The learner is told this share of the true C^P."""
+@claim(
+    given=[{"guess_share": Fraction(1)}],
+    title="Square-root regret under corruption, for a reconstruction",
+    source=f"{SOURCE}, Theorem 1",
+    expects="consistent",
+    assumes=[GUESS],
+    mutants=LATE_LEAK.mutants | TIDE.mutants,
+)
+@glossary.with_glossary
+def theorem_1(evidence: Evidence, guess_share: Fraction) -> None:
+    r"""With high probability CR-UOB-REPS has $R_T \le \tilde{O}(H^4 + A S H^6 + S H^2 \sqrt{A T} +
+    S A H^2 C^P)$. No run can test that bound. Two weaker things are tested, for our reconstruction:
+    its regret grows like $\sqrt{T}$ under changing losses, and stays low on an adversary where it
+    does not without its handling of corruption.
 
-    guess_share: Fraction = Fraction(1)
+    Notes:
+    The summary does not give the algorithm's bonuses, so the learner is a reconstruction. These
+    runs say nothing about the authors' own algorithm. For a bound that is proved, about another
+    version of the reconstruction, see regret-bound and explicit-bound.
+
+    Both tests use the practical preset. <PRACTICAL>
+
+    <TIDE> A slope is no evidence for any bonus. For the exploration bonus, see bonus-needed.
+
+    <LATE_LEAK> The test shows that the corruption bonus helps at these constants. It does not show
+    that no other tuning could do without it.
+
+    Our runs do not show that the enlarged set lowers regret. The proof needs it for COVER, the
+    event that the confidence set holds the reference kernel.
+
+    <METHOD>
+    """
+    # Some runs exceed the bound with its hidden constant set to 1, so that is never asserted.
+    on_the_late_leak(evidence, guess_share)
+    tides = TIDE.test(evidence)
+    evidence.record("regret_figures", figures(tides, seeds(evidence, 1)))
 
 
-def check(case: Settings, evidence: Evidence) -> None:
-    LATE_LEAK.test(evidence, Reconstruction(case.guess_share * _LATE_LEAK_CORRUPTION))
-    if case.guess_share >= 1:  # the rest concerns the learner that is told enough
-        tides = TIDE.test(evidence)
-        evidence.record("regret_figures", figures(tides, seeds(evidence, 1)))
+def on_the_late_leak(evidence: Evidence, guess_share: Fraction) -> None:
+    """The learner is told this share of C^P, which is 1,024."""
+    LATE_LEAK.test(evidence, Reconstruction(guess_share * 1024))
 
 
 def figures(tides: list[Row], used: range) -> list[dict[str, Any]]:
@@ -59,41 +90,3 @@ def figures(tides: list[Row], used: range) -> list[dict[str, Any]]:
             f"is linear in $C^P$. {glossary.LOCK}",
         ),
     ]
-
-
-CLAIM = Claim(
-    title="Square-root regret under corruption, for a reconstruction",
-    source=f"{SOURCE}, Theorem 1",
-    statement=(
-        r"With high probability CR-UOB-REPS has $R_T \le \tilde{O}(H^4 + A S H^6 + S H^2 \sqrt{A "
-        r"T} + S A H^2 C^P)$. No run can test that bound. Two weaker things are tested, for our "
-        r"reconstruction: its regret grows like $\sqrt{T}$ under changing losses, and stays low "
-        "on an adversary where it does not without its handling of corruption."
-    ),
-    given=(Settings(),),
-    check=check,
-    expects="consistent",
-    assumes=(
-        Assumption(
-            name="guess",
-            meaning="the learner is told a bound on $C^P$; without it, $C^P/128$",
-            holds=lambda case: case.guess_share >= 1,
-            given=[Settings(Fraction(1, 128))],
-            expects="inconsistent",
-        ),
-    ),
-    mutants=LATE_LEAK.mutants | TIDE.mutants,
-    notes=(
-        "The summary does not give the algorithm's bonuses, so the learner is a reconstruction. "
-        "These runs say nothing about the authors' own algorithm. For a bound that is proved, "
-        "about another version of the reconstruction, see regret-bound and explicit-bound.",
-        f"Both tests use the practical preset. {glossary.PRACTICAL}",
-        f"{glossary.TIDE} A slope is no evidence for any bonus. For the exploration bonus, see "
-        "bonus-needed.",
-        f"{glossary.LATE_LEAK} The test shows that the corruption bonus helps at these constants. "
-        "It does not show that no other tuning could do without it.",
-        "Our runs do not show that the enlarged set lowers regret. The proof needs it for COVER, "
-        "the event that the confidence set holds the reference kernel.",
-        METHOD,
-    ),
-)

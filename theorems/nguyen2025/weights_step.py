@@ -1,78 +1,61 @@
-"""L5: one step of exponential weights, with bonuses that STEP keeps close together."""
-
 from fractions import Fraction
-from functools import partial
-from typing import NamedTuple
 
-from flint import arb
-
-from superlevel.claims import Assumption, Claim, Evidence
+from superlevel import Assumption, Evidence, claim, inputs
 from superlevel.episodic import inner
-from superlevel.exact.numbers import to_flint
-from superlevel.strategies import Choices, between, distributions, generator
+from superlevel.strategies import distributions, vectors
 
-from ._rounds import PROOF, SYMBOLS
+from ._formulas import Vector, ball, scaling, sum_of
+from ._glossary import SYMBOLS
+from ._inputs import count, one_over
+from ._instances import PROOF
 
-STATEMENT = (
-    r"Let $\widehat{Q} \ge 0$, $X = \langle \pi, \widehat{Q} - \eta \widehat{Q}^2/2 \rangle$ and "
-    r"$B' = B - \min B$. If $\eta B' \le \theta \le 1$, then $\langle \pi, \exp(\eta (B' - "
-    r"\widehat{Q})) \rangle \le 1 + \eta ((1+\theta) \langle \pi, B' \rangle - X)$."
+# `estimates` is eta Qhat and `bonuses` is eta B', since eta appears nowhere else.
+UPDATE = inputs(
+    _A=count("action", 2, 4),
+    policy=lambda _A: distributions(_A, axis="action"),
+    theta=one_over("theta", 1, 2, 4, 16, 256),
+    estimates=lambda _A: vectors(_A, low=0, high=2, axis="action"),
+    _shares=lambda _A: vectors(_A, low=0, high=1, axis="action"),
+    bonuses=lambda theta, _shares: tuple(theta * (share - min(_shares)) for share in _shares),
+)
+STEP = Assumption(
+    name="step",
+    meaning=r"$\eta B' \le \theta$, which STEP ensures",
+    holds=lambda bonuses, theta: max(bonuses) <= theta,
+    instead={"_shares": lambda _A: vectors(_A, low=0, high=4, axis="action")},
+    expects="refuted",
 )
 
 
-class Update(NamedTuple):
-    """`estimates` is eta Qhat and `bonuses` is eta B', since eta appears nowhere else."""
-
-    policy: tuple[Fraction, ...]
-    estimates: tuple[Fraction, ...]
-    bonuses: tuple[Fraction, ...]
-    theta: Fraction
-
-
-def updates(choices: Choices, *, spread: int = 1) -> Update:
-    axis = ("action", choices.size("action", 2, 4))
-    policy = choices.draw(distributions(axis[1], axis="action"))
-    theta = choices.pick("theta", [Fraction(1, n) for n in (1, 2, 4, 16, 256)])
-    estimates = choices.table("estimate", between(0, 2), axis)
-    shares = choices.table("bonus", between(0, spread), axis)
-    bonuses = (theta * (share - min(shares)) for share in shares)
-    return Update(policy, tuple(estimates), tuple(bonuses), theta)
-
-
-def check(case: Update, evidence: Evidence, *, dilated: bool = True, second: bool = True) -> None:
-    policy, estimates, bonuses, theta = case
-    exponents = [b - q for b, q in zip(bonuses, estimates, strict=True)]
-    # Both sides less 1, so that they are exactly 0 when nothing moves.
-    growth = sum(
-        to_flint(p) * arb(to_flint(y)).expm1() for p, y in zip(policy, exponents, strict=True)
-    )
-    x = inner(policy, [q - second * q * q / 2 for q in estimates])
-    allowed = (1 + dilated * theta) * inner(policy, bonuses) - x
-    sides = ("the growth of the weights", "its bound")
-    evidence.conclude("the weights grow within the bound", growth, "<=", allowed, sides=sides)
-    evidence.nontrivial(any(p and y for p, y in zip(policy, exponents, strict=True)))
-    evidence.classify(f"{len(policy)} actions")
-
-
-CLAIM = Claim(
+@claim(
+    UPDATE,
     title="L5: one step of exponential weights with bonuses",
     source=PROOF,
     ours=True,
-    statement=STATEMENT,
-    cases=generator(updates),
-    check=check,
-    assumes=(
-        Assumption(
-            name="step",
-            meaning=r"$\eta B' \le \theta$, which STEP ensures",
-            holds=lambda case: max(case.bonuses) <= case.theta,
-            without=generator(partial(updates, spread=4)),
-            expects="refuted",
-        ),
-    ),
-    mutants={
-        "the bonus is not dilated": partial(check, dilated=False),
-        "the second-order term is left out": partial(check, second=False),
-    },
-    notes=(f"Multiplied over the episodes, this gives the event WEIGHTS. {SYMBOLS}",),
+    assumes=[STEP],
+    notes=[f"Multiplied over the episodes, this gives the event WEIGHTS. {SYMBOLS}"],
 )
+def weights_step(
+    evidence: Evidence, policy: Vector, estimates: Vector, bonuses: Vector, theta: Fraction
+) -> None:
+    r"""Let $\widehat{Q} \ge 0$, $X = \langle \pi, \widehat{Q} - \eta \widehat{Q}^2/2 \rangle$ and
+    $B' = B - \min B$. If $\eta B' \le \theta \le 1$, then $\langle \pi, \exp(\eta (B' -
+    \widehat{Q})) \rangle \le 1 + \eta ((1+\theta) \langle \pi, B' \rangle - X)$.
+    """
+    # Both sides less 1, so that they are exactly 0 when nothing moves.
+    exponents = [(p, B - Q) for p, B, Q in zip(policy, bonuses, estimates, strict=True)]
+    growth = sum(ball(p) * ball(y).expm1() for p, y in exponents)
+    bound = sum_of(
+        bonus=inner(policy, bonuses),
+        dilation=theta * inner(policy, bonuses),
+        first_order=-inner(policy, estimates),
+        second_order=inner(policy, [Q * Q for Q in estimates]) / 2,
+    )
+    sides = ("the growth of the weights", "its bound")
+    evidence.conclude("the weights grow within the bound", growth, "<=", bound, sides=sides)
+    evidence.nontrivial(any(p and y for p, y in exponents))
+    evidence.classify(f"{len(policy)} actions")
+
+
+weights_step.mutant("the bonus is not dilated", sum_of=scaling(dilation=0))
+weights_step.mutant("the second-order term is left out", sum_of=scaling(second_order=0))
