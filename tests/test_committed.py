@@ -52,13 +52,6 @@ def test_the_report_quotes_exactly_the_committed_certificates():
         assert checked.statement.startswith(f"{statement} [problem SHA-256")
 
 
-@pytest.mark.parametrize(
-    "path", sorted(RELEASED.glob("certificates-*/*.json")), ids=lambda p: p.stem
-)
-def test_a_released_certificate_is_valid(path):
-    assert superlevel.check(path).valid
-
-
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("cases-*/*.json")), ids=lambda p: p.stem)
 def test_a_released_case_keeps_its_verdict(path):
     """Only a gap in a proof may close."""

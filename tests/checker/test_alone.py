@@ -42,13 +42,14 @@ def test_it_runs_alone_and_accepts_every_committed_certificate(tmp_path):
         ("", "not complete, valid JSON"),
         ("[]", "must be an object"),
         ("[" * 200_000, "nested too deeply"),
-        (GAIN.replace('"format":1', '"format":2'), "format must be 1"),
-        (GAIN.replace('"format":1', '"format":true'), "format must be 1"),
-        (GAIN.replace('"format":1', '"format":1.0'), "not exact"),
-        (GAIN.replace('"format":1', '"format":NaN'), "not exact"),
-        (GAIN.replace('"format":1', '"format":1,"format":1'), "repeated"),
-        (GAIN.replace('"format":1', '"format":1,"note":"\\u001b"'), "unknown field 'note'"),
-        (GAIN.replace('"format":1,', ""), "lacks the field 'format'"),
+        (GAIN.replace('"format":2', '"format":3'), "format must be 2"),
+        (GAIN.replace('"format":2', '"format":0'), "format must be 2"),
+        (GAIN.replace('"format":2', '"format":true'), "format must be 2"),
+        (GAIN.replace('"format":2', '"format":2.0'), "not exact"),
+        (GAIN.replace('"format":2', '"format":NaN'), "not exact"),
+        (GAIN.replace('"format":2', '"format":2,"format":2'), "repeated"),
+        (GAIN.replace('"format":2', '"format":2,"note":"\\u001b"'), "unknown field 'note'"),
+        (GAIN.replace('"format":2,', ""), "lacks the field 'format'"),
         (GAIN.replace('"kind":"value/', '"kind":"reading/'), "kind is not one"),
         (GAIN.replace('"kind":"value/', '"kind":"value/x'), "kind is not one"),
     ],
@@ -111,3 +112,16 @@ def test_fuzzed_certificates_raise_nothing_but_invalid(kind):
         except checker.Invalid:
             refused += 1
     assert refused
+
+
+@pytest.mark.parametrize("kind", sorted(smallest_of_each_kind()))
+def test_a_certificate_needs_only_the_files_that_check_names(kind, tmp_path):
+    path = smallest_of_each_kind()[kind]
+    named = superlevel.check(path).relied_on
+    for name in named:
+        (tmp_path / "checker" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(Path(checker.__file__).parent / name, tmp_path / "checker" / name)
+    arguments = [sys.executable, "-E", "-S", "-v", "-B", "-m", "checker", path]
+    finished = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert ": valid: " in finished.stdout
+    assert all(str(tmp_path / "checker" / name) in finished.stderr for name in named)

@@ -5,7 +5,6 @@ import json
 from fractions import Fraction
 
 import pytest
-from checker import test_episodic as episodic
 from checker import test_neural as neural
 from checker import test_robust as robust
 from checker.test_neural import matrix
@@ -71,7 +70,12 @@ def test_shares_that_are_no_distribution(shares):
 def classes(mdp, *listed):
     problem = {"model": mdp.model_document(), "policy": [1] * mdp.choices}
     witness = {"classes": [{"states": states, "masses": masses} for states, masses in listed]}
-    return {"format": 1, "kind": "chain/stationary", "problem": problem, "witness": witness}
+    return {
+        "format": checker.FORMAT,
+        "kind": "chain/stationary",
+        "problem": problem,
+        "witness": witness,
+    }
 
 
 def test_stationary_classes():
@@ -229,39 +233,6 @@ def test_a_segment_may_not_change_one_state_or_one_neuron():
     assert "in use" in refusal(Network(features, 1, [zero, reading_one]).follow, move)
 
 
-A = "problem.adversary"
-
-
-@pytest.mark.parametrize(
-    ("kind", "changes", "complaint"),
-    [
-        *[("comparator", {"witness.bounds.1": x}, "not as claimed") for x in (-9, 9)],
-        *[("corruption", {"witness.bounds.1": x}, "other bounds") for x in (-9, 9)],
-        *[("regret", {"witness.loss": x}, "not as claimed") for x in (-9, 99)],
-        *[("corruption", {f"{A}.kernels.numerators.0": x}, "distribution") for x in (0, 9)],
-        *[("comparator", {f"{A}.kernel_of": [0, x]}, "kernel_of") for x in (0, 2)],
-        *[("comparator", {f"{A}.loss_of": [0, x]}, "loss_of") for x in (0, 2)],
-        (
-            "comparator",
-            {f"{A}.kernel_of": [0, 1, -1], f"{A}.loss_of": [0, 1, 1], f"{A}.repeats": [1] * 3},
-            "kernel_of",
-        ),
-        (
-            "comparator",
-            {f"{A}.kernel_of": [0, 1, 1], f"{A}.loss_of": [0, 1, -1], f"{A}.repeats": [1] * 3},
-            "loss_of",
-        ),
-        *[("comparator", {f"{A}.layers": x}, "one state") for x in ([0, 1], [0, 0], [2, 2])],
-        *[("comparator", {"witness.policy": [0, x, 0]}, "unknown action") for x in (-1, 2)],
-        *[("memory", {"witness.rival.3": [0, x]}, "unknown action") for x in (-1, 2)],
-        *[("uncovered-bias", {"problem.shifts.0": x}, "shift is outside") for x in (-1, 2)],
-        *[("uncovered-bias", {"problem.denominators.0": x}, "is outside") for x in (0, 3)],
-    ],
-)
-def test_an_episodic_forgery(kind, changes, complaint):
-    assert complaint in refusal(checker.check, episodic.forged(kind, changes))
-
-
 def test_flow_balance_is_needed_in_every_state():
     ring = Model(MDP([[{1: 1}], [{2: 1}], [{0: 1}]]).model_document())
     assert "flow balance" in refusal(flows.need_circulation, ring, [1, 1, 2], "x")
@@ -272,11 +243,3 @@ def test_the_start_is_matched_in_every_state():
     assert "start" in refusal(
         families.need_occupancy, apart, [HALF] * 2, [Fraction(1)] * 2, proof, "x"
     )
-
-
-def test_an_upper_bound_on_the_corruption_is_named_as_one():
-    loose = episodic.forged("regret-bound", {"witness.corruption.bounds.0": 0})
-    dual = loose["witness"]["corruption"]["dual"]
-    dual["numerators"] = [0] * len(dual["numerators"])
-    assert "(H-1) times the cost of P = " in checker.check(loose)
-    assert "(H-1) C^P = " in episodic.example("regret-bound").statement

@@ -11,8 +11,6 @@ import pytest
 
 from superlevel import checker
 from superlevel.checker import __main__, documents, meter, reading
-from superlevel.checker.episodic import model as episodic_model
-from superlevel.checker.episodic import run as episodic_run
 from superlevel.checker.mdp import families, flows, graphs
 from superlevel.checker.mdp.model import Model
 from superlevel.checker.neural import networks
@@ -26,7 +24,9 @@ LONG, HUGE = 2**5000, 2**3_000_000
 
 
 def check(kind, problem, **witness):
-    return checker.check({"format": 1, "kind": kind, "problem": problem, "witness": witness})
+    return checker.check(
+        {"format": checker.FORMAT, "kind": kind, "problem": problem, "witness": witness}
+    )
 
 
 def vector(*numerators, over=1):
@@ -46,12 +46,6 @@ def cycle(states, actions=1, weight=1):
         "successor": [(c // actions - 1) % states for c in choices],
         "weight": [weight] * len(choices),
     }
-
-
-def chain(**changes):
-    """Three episodes of one step."""
-    listed = {"kernels": vector(1), "losses": vector(0), "kernel_of": [0] * 3, "loss_of": [0] * 3}
-    return {"layers": [1, 1], "actions": 1} | listed | changes
 
 
 def test_the_page_lists_every_kind_and_its_example_is_valid():
@@ -99,11 +93,6 @@ def many_policies():
     check("gap/minimax", problem | flags, policies=[0] * 500, mixture=[], bound=0)
 
 
-def many_neighbours():
-    problem = {"model": cycle(1, 2000), "rewards": 0, "target": [0]}
-    check("robust/neighbours", problem, occupancies=[], multipliers=[])
-
-
 def tall_polygon():
     wide = {"matrices": [matrix(1, 5000)] * 2}
     check("neural/full-rank", wide, corners=[], inverses=[matrix(5000, 1)])
@@ -123,10 +112,6 @@ COSTLY = {
     "product of matrices is too large": tall_polygon,
     "a rule would take": many_terms,
     "a rule would take more": many_policies,
-    "a rule would take more than": many_neighbours,
-    "add up to over 500": lambda: check(
-        "episodic/unshifted-weights", {"base": "100/99", "losses": [[0, -100]] * 6}
-    ),
     "grow too long": lambda: reading.fractions(vector(*[1] * 6000, over=HUGE), "x"),
     "grow too long to": lambda: flows.aligned(([1] * 6000, 1), ([1], HUGE)),
 }
@@ -158,11 +143,6 @@ GROWING = {
     "multipliers": lambda: reward_sets.Polyhedron(ROW, 1).floor(([1], 1), vector(LONG)),
     "masses": lambda: check(
         "path/segment", {"model": cycle(1), "policies": [[1]] * 2}, masses=[[LONG]] * 2
-    ),
-    "repeats": lambda: episodic_model.Model(chain(repeats=[1, 1, LONG])),
-    "policies": lambda: episodic_run.Log(chain(), vector(*[LONG] * 3, over=LONG)),
-    "reference": lambda: (log := episodic_run.Log(chain(), vector(1, 1, 1))).throughout(
-        log.model.kernel(vector(LONG, over=LONG), "reference", 1)
     ),
 }
 

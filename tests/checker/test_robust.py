@@ -10,7 +10,7 @@ from superlevel.certificate import vector_document
 from superlevel.checker.mdp import flows
 from superlevel.exact.numbers import dot
 from superlevel.robust import Ball, Box, Inequalities, Inequality, Vertices
-from superlevel.tabular import MDP, is_irreducible, is_unichain
+from superlevel.tabular import MDP, is_irreducible
 from support import robust_oracle as oracle
 from support.robust_oracle import FORCED, REPEAT, SEGMENT
 from support.soundness import as_number, assert_sound
@@ -47,7 +47,6 @@ EXAMPLES = {
     "defence": lambda: robust.defend(POISONED, [1, 0], TENTH).certificate,
     "boxed defence": lambda: robust.defend(POISONED, [1, 0], TENTH, ("0.49", "0.51")).certificate,
     "ray": lambda: from_claim("appendix_d", (REPEAT, (1, 0), TENTH), ONES, ONES, HALF, None),
-    "neighbours": lambda: from_claim("attack", SKIPPING, (0, 0), Fraction(0)),
 }
 
 
@@ -94,9 +93,6 @@ def stated_set(mdp, given):
 def still_true(document):
     problem, witness, kind = document["problem"], document["witness"], document["kind"]
     (mdp, target), margin = stated_model(problem), as_number(problem.get("margin"))
-    if kind == "robust/neighbours":
-        reward = oracle.attacked(mdp, target, 0, differing=1)
-        return is_unichain(mdp) and min(dot(n, reward) for n in oracle.normals(mdp, target)) < 0
     if not is_irreducible(mdp):
         return False
     if kind == "robust/attack":
@@ -180,17 +176,6 @@ FORGERIES = [
     ("boxed defence", {"witness.upper.reward": vector(1, 0, 0, 1), **LOOSE}, "outside the preim"),
     ("defence", {"witness.lower.multipliers.gain": 100, **LOOSE}, "unbounded"),
     ("ray", {"witness.reward": POISONED.rewards_document()}, "poisoned reward itself"),
-    ("neighbours", {"witness.occupancies.0": [0, 1, 0, 0]}, "flow balance"),
-    ("neighbours", {"witness.occupancies.0": [0, "2/3", "1/3", 0]}, "not its policy's"),
-    (
-        "neighbours",
-        {"problem.model": TRAP, "witness.occupancies.0": [1, 0, 0, 0]},
-        "two recurrent classes",
-    ),
-    ("neighbours", {"witness.multipliers": [0, 1]}, "do not give the projection"),
-    ("neighbours", {"witness.multipliers": [-1, 0]}, "do not give the projection"),
-    ("neighbours", {"problem.rewards": vector(1, 1, 4, 4)}, "do not give the projection"),
-    ("neighbours", {"problem.rewards": vector(1, 1, 0, 1)}, "no policy beats"),
 ]
 
 
@@ -249,7 +234,6 @@ def test_the_restart_kernel_has_a_size_limit(monkeypatch):
         ("ball-2", "both lie from 1464466094067/5000000000000 to 585786437627/2000000000000"),
         ("attack", "by 1/10; its squared distance is 289/225"),
         ("boxed defence", "rewards from 49/100 to 51/100 that the attack with margin 1/10"),
-        ("neighbours", "the target's 1, another policy earns 2"),
     ],
 )
 def test_the_statement_gives_the_numbers(name, words):

@@ -134,7 +134,7 @@ def forged(mdp, witness, kind="value/gain", **problem):
     stated = {"model": mdp.model_document(), "rewards": mdp.rewards_document(), "objective": "max"}
     problem = {key: item for key, item in (stated | problem).items() if item is not None}
     witness = {"denominator": 1} | witness
-    return {"format": 1, "kind": kind, "problem": problem, "witness": witness}
+    return {"format": checker.FORMAT, "kind": kind, "problem": problem, "witness": witness}
 
 
 LOOP_OR_LEAVE = MDP([[{0: 1}, {1: 1}], [{1: 1}]], [[0, 0], [1]])
@@ -258,7 +258,12 @@ def test_forged_stationary_distributions_are_refused(mdp, policy, classes, cause
     witness = {"classes": [{"states": states, "masses": masses} for states, masses in classes]}
     with pytest.raises(checker.Invalid, match=cause):
         checker.check(
-            {"format": 1, "kind": "chain/stationary", "problem": problem, "witness": witness}
+            {
+                "format": checker.FORMAT,
+                "kind": "chain/stationary",
+                "problem": problem,
+                "witness": witness,
+            }
         )
 
 

@@ -8,10 +8,10 @@ from itertools import cycle, pairwise, product
 import numpy as np
 from scipy.optimize import linprog
 
-from superlevel import checker
-from superlevel.checker.episodic.model import between, short
+from superlevel.checker.reading import between, rounded
 from superlevel.episodic import Layout, Setting, Step, Tuning
 from support.episodic_numpy_learner import NumpyLearner
+from support.statements import checked, values_in
 
 
 def numbers(vector):
@@ -140,7 +140,8 @@ def holds_corruption(world, witness):
 class Played(World):
     def __init__(self, problem, witness):
         super().__init__(problem["adversary"])
-        self.problem, self.policies = problem, self.split(problem["policies"], self.pairs)
+        listed = self.split(problem["policies"], self.pairs)
+        self.problem, self.policies = problem, self.each_episode(problem, listed)
         self.rounds = [(*e, policy) for e, policy in zip(self.episodes, self.policies, strict=True)]
         self.loss = sum(
             self.value(kernel, losses, markov(pi)) for kernel, losses, pi in self.rounds
@@ -152,7 +153,12 @@ class Played(World):
             self.mu = self.visits(self.reference, self.star)
 
     def book(self, name):
-        return self.split(self.problem[name], self.pairs)
+        return self.each_episode(self.problem, self.split(self.problem[name], self.pairs))
+
+    @staticmethod
+    def each_episode(problem, blocks):
+        repeats = problem["adversary"].get("repeats", [1] * len(blocks))
+        return [block for block, times in zip(blocks, repeats, strict=True) for _ in range(times)]
 
     def terms(self, under_reference):
         sums = dict.fromkeys(("ERROR1", "BIAS1", "BIAS2", "ERROR2", "REG", "BONUS"), Fraction())
@@ -177,6 +183,7 @@ class Played(World):
         """BONUS, DIL, and whether the premise holds with this factor."""
         bonus, dil, premise = 0, 0, True
         local = self.split(self.problem["local_bonuses"], self.states)
+        local = self.each_episode(self.problem, local)
         for pi, b, own in zip(self.policies, self.book("bonuses"), local, strict=True):
             w = [sum(pi[s, a] * b[s, a] for a in self.actions) for s in self.states] + [0]
             bonus += self.weighed(self.mu, pi, b) - self.weighed(self.mu, self.star, b)
@@ -200,12 +207,13 @@ class Played(World):
         return sum(self.mu) * math.log(len(self.actions)) / eta + eta / 2 * total
 
 
-def listed(terms):
-    return ", ".join(f"{name} = {short(value)}" for name, value in terms.items())
+def shows(statement, ending="", **numbers):
+    said = values_in(statement)
+    return all(said[name + ending] == rounded(Fraction(x)) for name, x in numbers.items())
 
 
 def number_after(statement, words):
-    written = statement.split(words)[1].removeprefix("about ").split()[0].rstrip(",;")
+    written = statement.split(words)[1].removeprefix("about ").split()[0].rstrip(",;.")
     return Fraction(written)
 
 
@@ -223,20 +231,24 @@ def meet(witness):
     return len(set(bounds(witness))) == 1
 
 
-def says_what_is_open(witness, statement):
-    caveats = {"comparator": "not shown to be the best", "corruption": "not shown to attain C^P"}
-    return all(meet(witness[name]) != (words in statement) for name, words in caveats.items())
+def true_of_the_run(run, witness, statement):
+    """What every statement about a run says."""
+    (least, attained), (lower, upper) = bounds(witness["comparator"]), bounds(witness["corruption"])
+    return (
+        holds_best(run, witness["comparator"])
+        and holds_corruption(run, witness["corruption"])
+        and shows(statement, R_T=run.regret, best_lower=least, best_upper=attained)
+        and shows(statement, C_lower=lower, C_upper=upper)
+    )
 
 
 def true_decomposition(problem, witness, statement):
     run = Played(problem, witness)
-    for part, terms in zip(statement.split(";")[-2:], map(run.terms, (False, True)), strict=True):
+    for ending, terms in ("_t", run.terms(False)), ("", run.terms(True)):
         six = sum(terms.values())
-        for words, total in ("add up to", six - terms["BONUS"]), ("all six to", six):
-            verb = "is" if total == run.loss - run.best() else "is not"
-            if listed(terms) not in part or f"{words} {short(total)}, which {verb} R_T" not in part:
-                return False
-    return true_run(problem, witness, statement) and says_what_is_open(witness, statement)
+        if not shows(statement, ending, **terms, first_five=six - terms["BONUS"], all_six=six):
+            return False
+    return true_of_the_run(run, witness, statement) and run.regret == run.loss - run.best()
 
 
 def true_realised_terms(problem, witness, statement):
@@ -246,15 +258,14 @@ def true_realised_terms(problem, witness, statement):
     least, attained = bounds(witness["comparator"])
     bound = (run.horizon - 1) * bounds(witness["corruption"])[1] + terms["BIAS1"] + terms["BIAS2"]
     bound += run.exponential_weights() + (dil if premise else bonus) + attained - least
-    del terms["ERROR1"], terms["ERROR2"]
+    shift = run.regret - sum(terms.values()) + terms["ERROR1"] + terms["ERROR2"]
+    said = number_after(statement.replace("between ", ""), "realised_sum = ")
     return (
-        true_run(problem, witness, statement)
-        and listed(run.terms(False)) in statement
-        and listed({"SHIFT": run.regret - sum(terms.values()), **terms}) in statement
-        and ("lemma holds" in statement) == premise
-        and math.isclose(number_after(statement, "add up to "), bound, rel_tol=1e-9, abs_tol=1e-5)
-        and "bound" not in statement
-        and says_what_is_open(witness, statement)
+        true_of_the_run(run, witness, statement)
+        and shows(statement, "_t", **run.terms(False))
+        and shows(statement, **terms, SHIFT=shift, DIL=dil)
+        and values_in(statement)["premise"] == str(premise).lower()
+        and math.isclose(said, bound, rel_tol=1e-9, abs_tol=1e-5)
     )
 
 
@@ -339,15 +350,16 @@ def true_error_sum(problem, witness, statement):
         for layer in run.distances(kernel, reference):
             levels["mean"] += sum(layer.values()) / len(layer)
             levels["visited"] += max(d for (s, a), d in layer.items() if weights[0][s] * pi[s, a])
-    said = f"is {short(sums[0])} with states drawn under P_t and {short(sums[1])} under P"
+    said = shows(statement, errors_under_P_t=sums[0], errors_under_reference=sums[1])
+    said &= shows(statement, corruption=levels[problem["measure"]])
     exceeds = max(sums) > Fraction(problem["constant"]) * levels[problem["measure"]]
-    return exceeds and said in statement and holds_corruption(run, witness)
+    return exceeds and said and holds_corruption(run, witness)
 
 
 def true_undilated(problem, witness, statement):
     bonus, dil, premise = Played(problem, witness).dilated(1)
     pinned = meet(witness["comparator"]) and meet(witness["corruption"])
-    said = f"{short(bonus)} exceeds DIL = {short(dil)}" in statement
+    said = shows(statement, BONUS=bonus, DIL=dil)
     return pinned and premise and bonus > dil and said
 
 
@@ -355,11 +367,12 @@ def true_memory(problem, witness, statement):
     world = World(problem["adversary"])
     place = {s: i for here in world.layers for i, s in enumerate(here)} | {None: 0}
     total = world.total(lambda previous, s, a: int(witness["rival"][s][place[previous]] == a))
-    return total < world.best() and f"loses {short(total)} in all" in statement
+    return total < world.best() and shows(statement, rival_total=total)
 
 
 def true_unshifted(problem, witness, statement):
-    eta, losses = math.log(Fraction(problem["base"])), np.array(problem["losses"], float)
+    eta = math.log(Fraction(problem["base"]))
+    losses = np.array([[Fraction(x) for x in row] for row in problem["losses"]], float)
     weights = np.exp(-eta * (losses.cumsum(axis=0) - losses))
     pi = weights / weights.sum(axis=1, keepdims=True)
     regret = (pi * losses).sum() - losses.sum(axis=0).min()
@@ -401,4 +414,4 @@ ORACLES = {
 
 def still_true(document):
     oracle = ORACLES[document["kind"].removeprefix("episodic/")]
-    return oracle(document["problem"], document["witness"], checker.check(document))
+    return oracle(document["problem"], document["witness"], checked(document))

@@ -9,12 +9,13 @@ from . import meter
 from .reading import fields
 from .refusal import Invalid, need
 
-FORMAT = 1
+FORMAT = 2
 
 # Each kind's module and rule. A check loads that module and what it imports, and nothing else.
 KINDS = {
     "lemma/refutation": (".lemma.refutation", "refutation"),
     "lemma/proof": (".lemma.proof", "proof"),
+    "tables/statement": (".tables.statement", "statement"),
     "chain/stationary": (".mdp.chain", "stationary"),
     "value/discounted": (".mdp.value", "discounted"),
     "value/gain": (".mdp.value", "gain"),
@@ -26,12 +27,10 @@ KINDS = {
     "wall/aliased": (".mdp.wall", "aliased"),
     "wall/equiconnection": (".mdp.wall", "equiconnection"),
     "gap/minimax": (".mdp.gap", "minimax"),
-    "game/values": (".game", "values"),
     "robust/minimax": (".robust.exact", "minimax"),
     "robust/attack": (".robust.exact", "attack"),
     "robust/defence": (".robust.exact", "defence"),
     "robust/ray": (".robust.exact", "ray"),
-    "robust/neighbours": (".robust.exact", "neighbours"),
     "robust/minimax-bounds": (".robust.bounds", "minimax_bounds"),
     "robust/attack-bounds": (".robust.bounds", "attack_bounds"),
     "robust/defence-bounds": (".robust.bounds", "defence_bounds"),
@@ -43,16 +42,10 @@ KINDS = {
     "neural/unattained": (".neural.returns", "unattained"),
     "neural/unreachable": (".neural.returns", "unreachable"),
     "neural/wall": (".neural.returns", "wall"),
-    "episodic/corruption": (".episodic.kinds", "corruption"),
-    "episodic/comparator": (".episodic.kinds", "comparator"),
-    "episodic/regret": (".episodic.kinds", "regret"),
-    "episodic/decomposition": (".episodic.kinds", "decomposition"),
-    "episodic/regret-bound": (".episodic.kinds", "realised_terms"),
-    "episodic/error-sum": (".episodic.variants", "error_sum"),
-    "episodic/undilated": (".episodic.variants", "undilated"),
-    "episodic/memory": (".episodic.variants", "memory"),
-    "episodic/unshifted-weights": (".episodic.variants", "unshifted_weights"),
-    "episodic/uncovered-bias": (".episodic.variants", "uncovered_bias"),
+    "episodic/statement": (".episodic.statement", "statement"),
+    "episodic/corruption": (".episodic.corruption", "corruption"),
+    "episodic/comparator": (".episodic.comparator", "comparator"),
+    "episodic/regret": (".episodic.regret", "regret"),
     "episodic/learner-bound": (".episodic.bound", "learner_bound"),
 }
 
@@ -64,7 +57,9 @@ def check(certificate: object) -> str:
     version, kind, problem, witness = fields(
         certificate, "the certificate", "format", "kind", "problem", "witness"
     )
-    need(type(version) is int and version == FORMAT, f"format must be {FORMAT}")
+    need(type(version) is int, f"format must be {FORMAT}")
+    upgrade = "; `superlevel check OLD --certificate NEW` translates format 1" * (version == 1)
+    need(version == FORMAT, f"format must be {FORMAT}{upgrade}")
     need(type(kind) is str and kind in KINDS, "kind is not one that this checker knows")
     module, name = KINDS[kind]
     rule = getattr(import_module(module, __name__), name)

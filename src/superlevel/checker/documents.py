@@ -40,6 +40,9 @@ def _refuse(written: str) -> None:
 
 def verdict(certificate: Any) -> str:
     """The statement of a certificate read from a file, with its problem's SHA-256."""
-    statement = check(certificate)
-    problem = json.dumps(certificate["problem"], sort_keys=True, separators=(",", ":"))
-    return f"{statement} [problem SHA-256 {hashlib.sha256(problem.encode()).hexdigest()}]"
+    return f"{check(certificate)} {digest(certificate['problem'])}"
+
+
+def digest(problem: Any) -> str:
+    written = json.dumps(problem, sort_keys=True, separators=(",", ":"))
+    return f"[problem SHA-256 {hashlib.sha256(written.encode()).hexdigest()}]"

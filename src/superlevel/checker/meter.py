@@ -17,7 +17,13 @@ SHORT_BUDGET = 6 * SECOND  # for a lemma, whose cases are small
 LONG_BUDGET = 600 * SECOND  # for a model, which may have millions of states
 MAX_BITS_HELD, SHORT_BITS = 2**34, 2048
 
-_left: ContextVar[int | None] = ContextVar("left", default=None)
+
+class _Meter:
+    def __init__(self, left: int) -> None:
+        self.left = left
+
+
+_running: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 
 
 class TooLarge(Invalid):
@@ -26,28 +32,33 @@ class TooLarge(Invalid):
 
 @contextmanager
 def metered(budget: int) -> Iterator[None]:
-    token = _left.set(budget)
+    token = _running.set(_Meter(budget))
     try:
         yield
     finally:
-        _left.reset(token)
+        _running.reset(token)
 
 
 def is_metered() -> bool:
-    return _left.get() is not None
+    return _running.get() is not None
 
 
 def spend(units: int) -> None:
-    left = _left.get()
-    if left is not None:
-        if units > left:
+    meter = _running.get()
+    if meter is not None:
+        if units > meter.left:
             raise TooLarge("checking this certificate would take too long")
-        _left.set(left - units)
+        meter.left -= units
 
 
 def pay_for_products(count: int, bits: int, other_bits: int) -> None:
     """Of integers of these two lengths."""
     spend(count + count * bits * other_bits // 60_000)
+
+
+def pay_for_keeping(count: int, bits: int) -> None:
+    """So many numbers, until the check ends. The long budget buys about 4 GB."""
+    spend(count * (bits + 320) // 6)
 
 
 def need_memory(count: int, bits: int) -> None:

@@ -6,6 +6,7 @@ integer or "p/q". A certificate checked in memory may also hold Fractions.
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -132,3 +133,13 @@ def show(value: Fraction | int, denominator: int = 1) -> str:
     digits = str(abs(top) * 10 ** max(shift, 0) // (bottom * 10 ** max(-shift, 0)))
     sign = "-" if top < 0 else ""
     return f"about {sign}{digits[0]}.{digits[1:12]}e{len(digits) - 1 - shift}"
+
+
+def rounded(value: Fraction) -> str:
+    """Like `show`, but with six decimals where the fraction would be hard to read."""
+    simple = value.denominator <= 10**6 or not Fraction(1, 1000) <= abs(value) <= 10**20
+    return show(value) if simple else f"about {Decimal(round(value * 10**6)).scaleb(-6)}"
+
+
+def between(lower: Fraction, upper: Fraction) -> str:
+    return rounded(lower) if lower == upper else f"between {rounded(lower)} and {rounded(upper)}"

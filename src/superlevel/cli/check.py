@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from superlevel.cli import model_options
-from superlevel.cli.options import Json
+from superlevel.cli.options import CertificateFile, Json
 from superlevel.errors import InputError
 
 commands = typer.Typer()
@@ -29,10 +29,15 @@ def check(
     axes: model_options.Axes = None,
     normalize: model_options.Normalize = False,
     option: model_options.GymOptions = None,
+    certificate: CertificateFile = None,
     as_json: Json = False,
 ) -> None:
-    """Run the trusted checker on certificates, or folders of them."""
+    """Run the trusted checker on certificates, or folders of them.
+
+    --certificate writes one that is valid in today's format, for the checker that runs alone.
+    """
     from superlevel import checking
+    from superlevel.certificate.statements import laid_out
     from superlevel.cli.output import print_json, say
 
     mdp = None
@@ -41,10 +46,16 @@ def check(
     elif normalize or (reward, axes, option) != (None, None, None):
         raise InputError("--reward, --axes, --normalize and --option describe a --model; give one")
     files = [file for path in certificates for file in _files_at(path)]
-    results = [checking.check(file, mdp) for file in files]
+    if certificate and len(files) > 1:
+        raise InputError(f"--certificate writes one file, and there are {len(files)} to check")
+    results = [checking.check(file, mdp, save_as=certificate) for file in files]
     if as_json:
         print_json([vars(result) for result in results])
     else:
         for result in results:
-            say(f"{result.path}: {'valid' if result.valid else 'INVALID'}: {result.statement}")
+            if result.valid:
+                say(f"{result.path}: valid: {laid_out(result.statement)}")
+                say(f"  It relied on these files of the checker: {' '.join(result.relied_on)}")
+            else:
+                say(f"{result.path}: INVALID: {result.statement}")
     raise typer.Exit(0 if all(result.valid for result in results) else 1)

@@ -1,12 +1,12 @@
 """Short histories written out in full, and the terms into which their regret is decomposed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from superlevel.certificate import Certificate
+from superlevel.certificate import episodic as statements
 from superlevel.episodic.adversary import Adversary, Phase, tables_document
 from superlevel.episodic.comparator import BestPolicy, best_policy
 from superlevel.episodic.corruption import Corruption, corruption
@@ -108,15 +108,13 @@ class History:
             "adversary": self.adversary.ordered_document(),
             "policies": tables_document(e.policy for e in self.episodes),
         }
-        books: dict[str, Sequence[Any]] = {
-            "estimates": [e.estimates for e in self.episodes],
-            "bonuses": [e.bonuses for e in self.episodes],
-        }
-        kind = "episodic/regret"
-        if all(map(all, books.values())):
-            kind = "episodic/decomposition"
-            problem |= {name: tables_document(tables) for name, tables in books.items()}
-        return Certificate(kind, problem, run_witness(self.loss, self.best, self.corruption))
+        witness = run_witness(self.loss, self.best, self.corruption)
+        estimates = [e.estimates for e in self.episodes if e.estimates]
+        bonuses = [e.bonuses for e in self.episodes if e.bonuses]
+        if len(estimates) == len(bonuses) == len(self.episodes):
+            tables = tables_document(estimates), tables_document(bonuses)
+            return statements.decomposition(problem, witness, *tables)
+        return Certificate("episodic/regret", problem, witness)
 
 
 def run_witness(loss: Fraction, best: BestPolicy, level: Corruption) -> dict[str, Any]:

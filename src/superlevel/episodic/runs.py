@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superlevel.certificate import Certificate
+from superlevel.certificate import episodic as statements
 from superlevel.episodic.adversary import Adversary
 from superlevel.episodic.bounds import Bounds
 from superlevel.episodic.comparator import DEFAULT_NODES, BestPolicy, best_policy
@@ -96,13 +97,11 @@ class Run:
             "adversary": self.adversary.ordered_document(),
             "policies": vector(policies),
         }
-        kind = "episodic/regret"
+        witness = run_witness(self.loss, self.best, self.corruption)
         if books and self.best.exact:
-            kind = "episodic/decomposition"
-            problem |= {"estimates": vector(books.estimates), "bonuses": vector(books.bonuses)}
-        return Certificate(
-            kind, problem, run_witness(self.loss, self.best, self.corruption)
-        ).checked()
+            tables = vector(books.estimates), vector(books.bonuses)
+            return statements.decomposition(problem, witness, *tables).checked()
+        return Certificate("episodic/regret", problem, witness).checked()
 
     def history(self) -> History:
         """Every episode in Fractions, for formulas of your own. This suits short runs."""

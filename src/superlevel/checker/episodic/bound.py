@@ -4,15 +4,17 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from ..reading import fields, integer, integers, items, rational, show
+from ..meter import LONG_BUDGET, spend
+from ..reading import between, fields, integer, integers, items, rational, rounded, show
 from ..refusal import need
+from ..tables.arithmetic import add_up, largest
 from . import replay
+from .comparator import comparator_of
+from .corruption import cost, in_fractions
 from .learner import ONE, Settings
-from .model import MAX_BITS, Kernel, Model, Table, between, short, take
-from .series import Series, across, weigh
+from .model import MAX_BITS, Kernel, Model, Table
 
 MAX_EPISODES = 2**20
-MAX_WORK = 600_000_000
 MAX_SETTING = 2**40
 
 
@@ -20,7 +22,7 @@ def learner_bound(problem: Any, witness: Any) -> str:
     run = BoundedRun(problem)
     claimed, comparator = fields(witness, "witness", "bound", "comparator")
     claimed = rational(claimed, "bound")
-    least, attained, _ = run.model.comparator(comparator)
+    least, attained, _ = comparator_of(run.model, comparator)
     loss, bound = run.play()
     need(claimed == bound, "U is not as claimed")
     need(loss - least <= bound, "the comparator's bounds are too far apart to show R_T <= U")
@@ -36,10 +38,10 @@ def learner_bound(problem: Any, witness: Any) -> str:
     else:
         worth = ", so U is not shown to be below the largest"
     return (
-        f"over {run.model.summary}, the checker played the certified learner with seed {run.seed}, "
-        f"delta = {show(run.delta)} and the guess G = {short(run.guess)}, which covers the cost "
-        f"{short(run.cost)} of the reference P; COVER, OVER, UNDER and WEIGHTS held, and "
-        f"R_T <= U = {short(bound)}, where R_T = {regret(loss)}; the largest possible regret is "
+        f"over {run.model}, the checker played the certified learner with seed {run.seed}, "
+        f"delta = {show(run.delta)} and the guess G = {rounded(run.guess)}, which covers the cost "
+        f"{rounded(run.cost)} of the reference P; COVER, OVER, UNDER and WEIGHTS held, and "
+        f"R_T <= U = {rounded(bound)}, where R_T = {regret(loss)}; the largest possible regret is "
         f"{regret(worst)}{worth}; the uniform policy's is {regret(uniform)}; this covers one seed"
     )
 
@@ -53,8 +55,7 @@ class BoundedRun:
         self.model, self.phases = model, phases = scheduled(adversary)
         episodes, most = sum(length for length, _ in phases), longest_run(model)
         need(episodes <= most, f"the checker plays at most {most} episodes of this model")
-        lowest, highest = model.loss_range()
-        need(lowest >= 0 and highest <= 1, "a loss is outside [0, 1]")
+        model.need_unit_losses()
         self.seed = integer(seed, "seed")
         need(0 <= self.seed < 2**64, "seed must be from 0 to 2^64 - 1")
         self.guess, self.delta = rational(guess, "guess"), rational(delta, "delta")
@@ -64,18 +65,19 @@ class BoundedRun:
         need(longest.bit_length() <= MAX_BITS, "guess or delta is too long")
         self.settings = checked_settings(settings, model.horizon, self.guess)
         self.reference = model.kernel(reference, "reference", 1)
-        self.cost = model.cost(self.reference)
-        need(self.cost <= self.guess, f"P costs {short(self.cost)}, which is more than the guess")
+        self.cost = cost(model, in_fractions(self.reference))
+        need(self.cost <= self.guess, f"P costs {rounded(self.cost)}, which is more than the guess")
         sizes = [*map(len, model.layers), 1]
         self.logs = replay.logarithms(sizes, model.actions, episodes, self.delta)
 
     def play(self) -> tuple[Fraction, Fraction]:
         """The learner's total loss, and U."""
         model = self.model
+        spend(model.episodes * _cost_of_an_episode(model))
         game = replay.Game(
             layers=(*model.layers, range(model.states, model.states + 1)),
             actions=model.actions,
-            kernels=tuple(_kernel(model.kernels, k) for k in range(model.count)),
+            kernels=tuple(_kernel(model.kernels, k) for k in range(model.kernel_count)),
             kernel_unit=model.kernels[0][0][0].bottom,
             losses=tuple(_table(model.losses, i) for i in range(max(model.loss_of) + 1)),
             loss_unit=model.losses[0][0].bottom,
@@ -90,12 +92,10 @@ class BoundedRun:
     def yardsticks(self) -> tuple[Fraction, Fraction]:
         """The total loss of each episode's worst policy, and of the uniform policy."""
         model, share = self.model, Fraction(1, self.model.actions)
-        model.need_memory(model.blocks, model.losses[0][0].bottom, model.actions)
-        kernels = [take(rows, model.kernel_of) for rows in model.kernels]
-        losses, repeats = take(model.losses, model.loss_of), [Series(model.repeats)]
-        _, worst = model.values(kernels, losses, lambda s, q: across(max, q))
-        _, uniform = model.values(kernels, losses, lambda s, q: across(sum, q).times(share))
-        return weigh(worst[:1], repeats), weigh(uniform[:1], repeats)
+        kernel, losses = model.kernel_by_block(), model.losses_by_block()
+        _, worst = model.values(kernel, losses, lambda s, q: largest(q))
+        _, uniform = model.values(kernel, losses, lambda s, q: add_up(q) * share)
+        return model.over_episodes(worst[0]), model.over_episodes(uniform[0])
 
 
 def scheduled(adversary: Any) -> tuple[Model, tuple[replay.Phase, ...]]:
@@ -121,11 +121,15 @@ def scheduled(adversary: Any) -> tuple[Model, tuple[replay.Phase, ...]]:
 
 
 def longest_run(model: Model) -> int:
+    """Half of the budget is left for the rest of the check."""
+    return min(MAX_EPISODES, LONG_BUDGET // 2 // _cost_of_an_episode(model))
+
+
+def _cost_of_an_episode(model: Model) -> int:
     """Each state's reach passes over the kernel, and exact values lengthen with every layer."""
     step, losses = ONE * model.kernels[0][0][0].bottom, model.losses[0][0].bottom
-    words = (model.horizon * step.bit_length() + losses.bit_length()) // 512
-    work = 10 * model.states * model.horizon + model.entries * (4 + model.states + words**2)
-    return min(MAX_EPISODES, MAX_WORK // work)
+    words: int = (model.horizon * step.bit_length() + losses.bit_length()) // 512
+    return 5 * (10 * model.states * model.horizon + model.entries * (4 + model.states + words**2))
 
 
 def checked_settings(value: Any, horizon: int, guess: Fraction) -> Settings:

@@ -4,13 +4,12 @@ from fractions import Fraction
 from operator import ne, sub
 from typing import Any
 
-from ..mdp.families import deterministic_policies, dot, need_steps
-from ..mdp.flows import advantages, aligned, need_balance, need_circulation, restarted
-from ..mdp.graphs import all_reach, need_always_irreducible, successor_sets
+from ..mdp.flows import advantages, aligned, need_circulation, restarted
+from ..mdp.graphs import need_always_irreducible
 from ..mdp.model import Model
-from ..reading import distribution, fields, items, rational, rationals, show, vector
+from ..reading import distribution, fields, rational, rationals, show, vector
 from ..refusal import need
-from .poisoning import Preimage, target_choices
+from .poisoning import Preimage
 from .reward_sets import RewardSet, read_set
 
 _DISCOUNT = ("discount", "initial")
@@ -98,36 +97,4 @@ def ray(problem: Any, witness: Any) -> str:
     return (
         "every policy is irreducible, and the attack maps a whole ray of rewards to the model's,"
         " so without a box its preimage is not compact"
-    )
-
-
-def neighbours(problem: Any, witness: Any) -> str:
-    """With margin 0, the projection for the target's neighbours lets another policy win."""
-    document, given, target = fields(problem, "problem", "model", "rewards", "target")
-    model = Model(document)
-    policies, chosen = deterministic_policies(model), tuple(target_choices(model, target))
-    listed, weights = fields(witness, "witness", "occupancies", "multipliers")
-    need_steps(len(policies) * (len(model.weight) + model.choices))
-    flows, successors = {}, successor_sets(model)
-    for policy, item in zip(policies, items(listed, "occupancies", len(policies)), strict=True):
-        flow = flows[policy] = rationals(item, "an occupancy", model.choices)
-        need_balance(model, flow, "an occupancy")
-        need(sum(flow[c] for c in policy) == 1, "an occupancy is not its policy's")
-        visited = next(s for s, c in enumerate(policy) if flow[c])
-        single_class = all_reach([visited], [successors[c] for c in policy])
-        need(single_class, "a policy may have two recurrent classes")
-    near = [policy for policy in policies if sum(map(ne, policy, chosen)) == 1]
-    multiplier = dict(zip(near, rationals(weights, "multipliers", len(near)), strict=True))
-    reward = [
-        r + sum(y * (flows[chosen][c] - flows[policy][c]) for policy, y in multiplier.items())
-        for c, r in enumerate(model.rewards(given))
-    ]
-    gain = {policy: dot(reward, flow) for policy, flow in flows.items()}
-    for policy, y in multiplier.items():
-        lead = gain[chosen] - gain[policy]
-        need(min(y, lead) == 0, "multipliers do not give the projection for the neighbours")
-    need(max(gain.values()) > gain[chosen], "no policy beats the target")
-    return (
-        "every policy has one recurrent class, and under the nearest reward at which no neighbour"
-        f" beats the target's {show(gain[chosen])}, another policy earns {show(max(gain.values()))}"
     )

@@ -1,0 +1,1 @@
+"""Statements about listed tables of numbers, written as formulas and evaluated exactly."""
