@@ -2,7 +2,6 @@
 
 import re
 from fractions import Fraction
-from importlib import import_module
 
 import pytest
 
@@ -14,10 +13,6 @@ from support.places import ROOT
 ENTRIES = find(["zeng2023/", "nguyen2025/"])
 CLAIMS = {entry.id: entry.claim for entry in ENTRIES}
 FIRST_PAPER = {name: claim for name, claim in CLAIMS.items() if name.startswith("zeng2023/")}
-
-
-def module(name):
-    return import_module(f"superlevel.theorems.zeng2023.{name}")
 
 
 def test_the_page_is_the_notes():
@@ -47,7 +42,8 @@ def test_a_statement_explains_the_assumptions_that_it_names(name):
 
 def test_the_one_open_cell_has_a_real_obstacle():
     gaps = [a for claim in FIRST_PAPER.values() for a in claim.assumes if a.expects == "proof-gap"]
-    [(mdp, first, second, _)] = [case for assumption in gaps for case in assumption.given]
+    [case] = [case for assumption in gaps for case in assumption.given]
+    mdp, first, second, _ = case.values()
     assert len(gaps) == 1
     assert "widths grow" in neural.obstacle(first)
     assert neural.value(mdp, first.toward(second, "1/2")).upper < Fraction(9, 10)
@@ -58,8 +54,9 @@ def test_the_one_open_cell_has_a_real_obstacle():
 
 
 def test_the_numbers_in_the_notes_are_the_witnesses():
-    wall = neural.find_wall(*module("proposition_1_as_printed").WITNESS[:3])
+    mdp, first, second, _ = CLAIMS["zeng2023/proposition-1-as-printed"].given[0].values()
+    wall = neural.find_wall(mdp, first, second)
     assert (wall.bound, wall.level) == (Fraction(1, 2), Fraction(7, 10))
-    short = module("one_neuron_short")
-    determinants = [short.with_constant(end).determinant for end in short.CLAIM.given[0]]
+    ends = CLAIMS["zeng2023/one-neuron-short"].given[0].values()
+    determinants = [end.stack.inputs(1).determinant for end in ends]
     assert determinants == [Fraction(1, 8), Fraction(-1, 8)]

@@ -88,7 +88,7 @@ def theorem_2(
         "the features have low rank, and a hidden layer has fewer neurons than there are states",
         has_low_rank(network) and has_narrow_layer(network),
     )
-    if network is ILLUSTRATION["network"]:
+    if network == ILLUSTRATION["network"]:
         path = connect(mdp, network, other, control=2)
         shape = {"widths": list(network.widths), "segments": path.segments}
         evidence.record("return_along_path", path.profile()._asdict() | shape)
