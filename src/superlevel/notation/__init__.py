@@ -1,165 +1,28 @@
-"""Lemmas in the field's own notation: `from superlevel.notation import *`."""
+"""Lemmas in the field's own notation: `from superlevel.notation import *`.
 
+It exports every annotation and every function of the vocabulary, so a new one needs no line here.
+"""
+
+from inspect import isfunction
 from typing import TYPE_CHECKING
 
-from superlevel.notation.annotations import (
-    ActionValues,
-    Aggregation,
-    Chain,
-    Constant,
-    DeterministicPolicy,
-    DeterministicTransitions,
-    Discount,
-    Distribution,
-    ErgodicTransitions,
-    Features,
-    PairDistribution,
-    Policy,
-    PositiveDistribution,
-    PositivePairDistribution,
-    PositivePolicy,
-    Real,
-    Rewards,
-    Share,
-    State,
-    Transitions,
-    Values,
-)
-from superlevel.notation.lemmas import Lemma, assume, cite, lemma, step
-from superlevel.notation.vocabulary import (
-    action_value,
-    advantage,
-    bias,
-    constrained_value,
-    density_ratio,
-    diameter,
-    entropy,
-    exp,
-    gain,
-    greedy,
-    hitting_time,
-    horizon_values,
-    kl,
-    larger,
-    log,
-    log_sum_exp,
-    max_action,
-    maximum,
-    min_action,
-    minimum,
-    mix,
-    mixing_time,
-    norm,
-    number_of_actions,
-    number_of_states,
-    occupancy,
-    optimal_action_value,
-    optimal_bias,
-    optimal_gain,
-    optimal_horizon_values,
-    optimal_value,
-    policy_of,
-    probabilities,
-    projection,
-    smaller,
-    soft_optimal_value,
-    soft_value,
-    softmax,
-    span,
-    sqrt,
-    state_distributions,
-    stationary,
-    sum_actions,
-    td_fixed_point,
-    total,
-    tv,
-    uniform_distribution,
-    uniform_policy,
-    value,
-    variance,
-)
+from superlevel.notation import annotations as _annotations
+from superlevel.notation import vocabulary as _vocabulary
+from superlevel.notation.annotations import *  # noqa: F403
+from superlevel.notation.lemmas import Lemma as Lemma
+from superlevel.notation.lemmas import assume as assume
+from superlevel.notation.lemmas import cite as cite
+from superlevel.notation.lemmas import lemma as lemma
+from superlevel.notation.lemmas import step as step
+from superlevel.notation.vocabulary import *  # noqa: F403
 
 if TYPE_CHECKING:  # a type checker allows a number in brackets only after Annotated
-    from typing import Annotated as PerStep
+    from typing import Annotated as PerStep  # type: ignore[assignment]
 else:
-    from superlevel.notation.annotations import PerStep
-
-__all__ = [
-    "ActionValues",
-    "Aggregation",
-    "Chain",
-    "Constant",
-    "DeterministicPolicy",
-    "DeterministicTransitions",
-    "Discount",
-    "Distribution",
-    "ErgodicTransitions",
-    "Features",
-    "Lemma",
-    "PairDistribution",
-    "PerStep",
-    "Policy",
-    "PositiveDistribution",
-    "PositivePairDistribution",
-    "PositivePolicy",
-    "Real",
-    "Rewards",
-    "Share",
-    "State",
-    "Transitions",
-    "Values",
-    "action_value",
-    "advantage",
-    "assume",
-    "bias",
-    "cite",
-    "constrained_value",
-    "density_ratio",
-    "diameter",
-    "entropy",
-    "exp",
-    "gain",
-    "greedy",
-    "hitting_time",
-    "horizon_values",
-    "kl",
-    "larger",
-    "lemma",
-    "log",
-    "log_sum_exp",
-    "max_action",
-    "maximum",
-    "min_action",
-    "minimum",
-    "mix",
-    "mixing_time",
-    "norm",
-    "number_of_actions",
-    "number_of_states",
-    "occupancy",
-    "optimal_action_value",
-    "optimal_bias",
-    "optimal_gain",
-    "optimal_horizon_values",
-    "optimal_value",
-    "policy_of",
-    "probabilities",
-    "projection",
-    "smaller",
-    "soft_optimal_value",
-    "soft_value",
-    "softmax",
-    "span",
-    "sqrt",
-    "state_distributions",
-    "stationary",
-    "step",
-    "sum_actions",
-    "td_fixed_point",
-    "total",
-    "tv",
-    "uniform_distribution",
-    "uniform_policy",
-    "value",
-    "variance",
-]
+    __all__ = ["Lemma", "PerStep", "assume", "cite", "lemma", "step"]
+    __all__ += [kind.__name__ for kind in _annotations.Kind.__subclasses__()]
+    __all__ += [
+        name
+        for name, value in vars(_vocabulary).items()
+        if isfunction(value) and value.__module__ == _vocabulary.__name__ and name[0] != "_"
+    ]
