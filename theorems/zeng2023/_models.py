@@ -57,6 +57,7 @@ def observable(expects: str, **fields: Any) -> Assumption:
     """Without it, the input `aliased` lists the states that look alike to a policy."""
 
     def aliased(choices: Choices, mdp: MDP) -> tuple[int, ...]:
+        """The first two states look alike, and each of the others may look like them."""
         told_apart = choices.table("told apart", (False, True), ("state", mdp.states))
         return tuple(s for s, apart in enumerate(told_apart) if s < 2 or not apart)
 

@@ -57,10 +57,10 @@ def graphs(mdp: MDP, counts: Sequence[int]) -> Iterator[Graph]:
 
     Whether a chain is irreducible or aperiodic depends only on which actions the policy uses.
     """
-    rows = (
-        {successors(mdp, s, used) for n in counts for used in combinations(own, min(n, len(own)))}
-        for s, own in enumerate(mdp.available)
-    )
+    rows = []
+    for s, own in enumerate(mdp.available):
+        sizes = {min(count, len(own)) for count in counts}
+        rows.append({successors(mdp, s, used) for n in sizes for used in combinations(own, n)})
     return product(*rows)
 
 

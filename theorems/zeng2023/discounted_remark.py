@@ -1,13 +1,14 @@
 from fractions import Fraction
 
-from superlevel import MDP, Assumption, Evidence, claim, connect, evaluate, gain, inputs
+from superlevel import MDP, Assumption, Evidence, claim, connect, evaluate, gain
 from superlevel.exact.numbers import Table
-from superlevel.strategies import WEIGHTS, Choices, discounts, mdps, normalised, policies, rationals
+from superlevel.strategies import WEIGHTS, Choices, discounts, mdps, normalised, rationals
 from superlevel.tabular import ergodicity, is_irreducible, mix, restart
 
 from ._existence import constructed
 from ._mixture import SHAPES, combination
 from ._paper import PAPER
+from ._paths import TWO_POLICIES
 
 FULL_SUPPORT = Assumption(
     name="full-support",
@@ -19,12 +20,10 @@ FULL_SUPPORT = Assumption(
 
 
 @claim(
-    inputs(
+    TWO_POLICIES.replacing(
         mdp=lambda choices: any_model(choices),
-        discount=discounts(),
-        first=policies,
-        second=policies,
         position=rationals("1/10", "9/10"),
+        discount=discounts(),
     ),
     title="Theorem 1 with discounting",
     source=f"{PAPER}, the remark after Theorem 1",
