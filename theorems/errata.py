@@ -71,8 +71,7 @@ def page() -> str:
         parts.append(f"## {slip}")
         for source, name in (claim_id.split("/") for claim_id in ids):
             function = name.replace("-", "_")
-            module = import_module(f"{__package__}.{source}.{function}")
-            claim = getattr(module, function, None) or module.CLAIM
+            claim = getattr(import_module(f"{__package__}.{source}.{function}"), function)
             parts += [f"The claim `{name}` of {source}:", *map(_wrapped, claim.notes)]
     rows = [
         f"| {source} | {place} | {', '.join(f'`{name}`' for name in names)} |"
