@@ -145,8 +145,8 @@ def test_bad_input_gets_one_message(command, arguments, content, words):
 @pytest.mark.parametrize(
     ("case", "words"),
     [
-        ({"record": "Path", "fields": {}}, "does not have"),
-        ({"record": "Claim", "fields": {"nothing": 1}}, "malformed"),
+        ([{"record": "Path", "fields": {}}], "does not have"),
+        ({"record": "Evidence", "fields": {"nothing": 1}}, "malformed"),
         ({"mdp": {"transitions": [[["1/2"]]], "rewards": [[0]]}}, "sums to 1/2"),
         (0.5, "no known kind"),
     ],
