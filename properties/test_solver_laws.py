@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from superlevel import strategies
 from superlevel.tabular import MDP, evaluate, solve
-from superlevel.tabular.solvers import iteration
+from superlevel.tabular.solvers import routes
 from support.enumeration import best_value, policy_value
 
 models = st.one_of(
@@ -21,7 +21,7 @@ criteria = st.none() | strategies.discounts()
 
 @pytest.fixture(scope="module", params=[100, 0], ids=["small", "large"], autouse=True)
 def method(request):
-    with patch.object(iteration, "SMALL_MODEL", request.param):
+    with patch.object(routes, "SMALL_MODEL", request.param):
         yield
 
 

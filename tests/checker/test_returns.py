@@ -7,7 +7,7 @@ from checker.test_value import forged, numbers, read_model
 
 from superlevel import checker
 from superlevel.tabular import MDP, NoTotal, evaluate, solve
-from superlevel.tabular.solvers import iteration
+from superlevel.tabular.solvers import routes
 from support.enumeration import best_horizon_value, best_total, ending_at, horizon_value, outlook
 from support.soundness import as_number, assert_sound
 
@@ -102,7 +102,7 @@ CERTIFICATES = {
 
 @pytest.mark.parametrize("name", CERTIFICATES)
 def test_certificates_are_sound(name, monkeypatch):
-    monkeypatch.setattr(iteration, "SMALL_MODEL", 0)
+    monkeypatch.setattr(routes, "SMALL_MODEL", 0)
     answer, holds = CERTIFICATES[name]
     assert_sound(answer().certificate, holds)
 

@@ -9,7 +9,7 @@ import pytest
 
 from superlevel import checker
 from superlevel.tabular import MDP, evaluate, solve, stationary
-from superlevel.tabular.solvers import iteration
+from superlevel.tabular.solvers import routes
 from support.enumeration import best_value, gain_and_bias, kernel_and_rewards, policy_value
 from support.soundness import as_number, assert_sound
 
@@ -104,7 +104,7 @@ def stationary_holds(document):
 
 @pytest.fixture(autouse=True)
 def by_the_method_for_large_models(monkeypatch):
-    monkeypatch.setattr(iteration, "SMALL_MODEL", 0)
+    monkeypatch.setattr(routes, "SMALL_MODEL", 0)
 
 
 CERTIFICATES = {

@@ -3,10 +3,14 @@ from fractions import Fraction
 
 import pytest
 
-from superlevel.exact import effort, linear
+from superlevel.exact import effort
 from superlevel.exact.graphs import closed_components, components
-from superlevel.exact.linear import solve_dense, solve_sparse
+from superlevel.exact.linear import routes
+from superlevel.exact.linear.basis import BasisMatrix, transpose
+from superlevel.exact.linear.dense import solve_dense
 from superlevel.exact.linear.lifting import lift
+from superlevel.exact.linear.system import solve_sparse
+from superlevel.exact.routing import always, recording
 from superlevel.exact.vectors import RationalVector, fraction
 
 PATTERNS = {
@@ -41,6 +45,92 @@ def test_every_pattern_is_solved(pattern, right_bits):
     assert solves(rows, right, solve_sparse(rows, right))
 
 
+# For each route, the arguments of a system that takes it unaided.
+TAKEN_BY = {
+    "small dense": ("scattered", 20),
+    "blocks": ("triangular", 60),
+    "short lifting": ("band", 2100),
+    "dense": ("dense", 40),
+    "recurrence": ("band", 60),
+    "lifting": ("scattered", 100),
+    "wide recurrence": ("grid", 120, 10**20),
+    "large dense": ("scattered", 160, 10**20),
+    "Krylov": ("scattered", 2100),
+    "dense LU": ("scattered", 100),
+    "banded LU": ("grid", 240),
+    "sparse LU": ("scattered", 240),
+}
+METHODS = [
+    r for r in (*routes.EXACT, *routes.FLOATS) if r.name not in ("zero", "blocks", "refusal")
+]
+
+
+def solved_with(name, rows):
+    """Whether this route ran, and the known answer came out."""
+    answer = [i % 7 - 3 for i in range(len(rows))]
+    right = [sum(a * answer[j] for j, a in row.items()) for row in rows]
+    with recording() as taken:
+        found = solve_sparse(rows, right)
+    return name in taken and found == (answer, 1)
+
+
+@pytest.mark.parametrize("name", TAKEN_BY)
+def test_each_route_is_reached(name):
+    assert solved_with(name, system(*TAKEN_BY[name]))
+
+
+@pytest.mark.parametrize("route", METHODS, ids=lambda route: route.name)
+def test_each_route_alone_gives_the_same_answer(route, monkeypatch):
+    rows = system("grid", 48, leak=9)
+    if route in routes.FLOATS:
+        monkeypatch.setattr(routes, "FLOATS", [route._replace(suits=always)])
+        monkeypatch.setattr(routes, "FEW_SEEDS", 0)
+    else:
+        forced = route._replace(suits=lambda a: a.recurrence(48))
+        monkeypatch.setattr(routes, "EXACT", [forced])
+    assert solved_with(route.name, rows)
+
+
+@pytest.mark.parametrize(("name", "size"), [("dense basis", 60), ("matching", 410)])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_basis_is_solved_in_any_order_of_its_rows(name, size, transposed):
+    rows, right = system("band", size)[::-1], list(range(size))
+    with recording() as taken:
+        found = BasisMatrix(rows).solve(right, transposed=transposed)
+    assert next(iter(taken)) == name
+    assert solves(transpose(rows, size) if transposed else rows, right, found)
+
+
+def test_no_route_goes_untested():
+    listed = {route.name for route in (*routes.BASIS, *routes.EXACT, *routes.FLOATS)}
+    tested_apart = {
+        "dense basis",
+        "matching",
+        "zero",
+        "refusal",
+        "block LU",
+        "preconditioned Krylov",
+    }
+    assert listed == {*TAKEN_BY, *tested_apart}
+
+
+def test_a_right_side_of_zeros_needs_no_solving():
+    with recording() as taken:
+        assert solve_sparse(system("dense", 40), [0] * 40) == ([0] * 40, 1)
+    assert list(taken) == ["zero"]
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"), [("block LU", "blocks"), ("preconditioned Krylov", "scattered")]
+)
+def test_lifting_reaches_the_rarer_routes_of_floats(name, pattern, monkeypatch):
+    monkeypatch.setattr(routes, "WIDEST_FRONT", 10)
+    rows, right = system(pattern, 240), list(range(240))
+    with recording() as taken:
+        assert solves(rows, right, lift(rows, right, 2000))
+    assert list(taken) == [name]
+
+
 @pytest.mark.parametrize("pattern", ["scattered", "grid"])
 @pytest.mark.parametrize("largest", [2**40, 2**53, 2**1100], ids=int.bit_length)
 def test_refinement_handles_coefficients_of_any_size(pattern, largest):
@@ -66,12 +156,13 @@ def test_a_short_answer_is_found_however_large_the_determinant(pattern, monkeypa
 @pytest.mark.parametrize("pattern", ["scattered", "triangular"])
 def test_a_long_answer_is_refused(pattern, monkeypatch):
     monkeypatch.setattr(effort, "MAX_ANSWER_BITS", 10**4)
-    with pytest.raises(effort.OutOfReach, match="digits each"):
+    with recording() as taken, pytest.raises(effort.OutOfReach, match="digits each"):
         solve_sparse(system(pattern, 200), list(range(200)))
+    assert ("refusal" in taken) == (pattern == "scattered")
 
 
 def test_a_large_ill_conditioned_block_is_refused(monkeypatch):
-    monkeypatch.setattr(linear, "_LARGEST_DENSE", 100)
+    monkeypatch.setattr(routes, "LARGEST_DENSE", 100)
     with pytest.raises(effort.OutOfReach):
         solve_sparse(system("scattered", 300, largest=10**20), list(range(300)))
 

@@ -5,7 +5,7 @@ import highspy
 import pytest
 
 from superlevel.exact import linear_program as lp
-from superlevel.exact.linear import square
+from superlevel.exact.linear import routes
 from superlevel.exact.linear_program import proposal
 from superlevel.exact.linear_program.pivoting import IntegerProgram
 from superlevel.exact.numbers import dot
@@ -115,7 +115,7 @@ def test_misuse_is_named():
 
 @pytest.mark.parametrize("bits", [1, 30_000], ids=["sparse solver", "limits cut into pieces"])
 def test_large_programs(bits, monkeypatch):
-    monkeypatch.setattr(square, "_DENSE_UP_TO", 0)
+    monkeypatch.setattr(routes, "DENSE_BASIS", 0)
     monkeypatch.setattr(proposal, "_ROWS_FOR_INTERIOR_POINTS", 0)
     rng, size = random.Random(1), 60
     rows = [

@@ -13,7 +13,7 @@ import pytest
 
 from superlevel import MDP, InputError, evaluate, load, solve
 from superlevel.tabular import Loop, NoTotal, OutOfReach
-from superlevel.tabular.solvers import iteration
+from superlevel.tabular.solvers import routes
 from support.enumeration import (
     best_horizon_value,
     best_total,
@@ -32,7 +32,7 @@ def encloses(interval, values):
 
 @pytest.fixture(params=["small", "large"])
 def method(request, monkeypatch):
-    monkeypatch.setattr(iteration, "SMALL_MODEL", 100 if request.param == "small" else 0)
+    monkeypatch.setattr(routes, "SMALL_MODEL", 100 if request.param == "small" else 0)
 
 
 def test_totals_agree_with_every_policy_tried_in_turn(monkeypatch):
@@ -44,7 +44,7 @@ def test_totals_agree_with_every_policy_tried_in_turn(monkeypatch):
         ended, minimize = ending_at(mdp, goals), seed % 5 < 2
         expected = best_total(ended, minimize)
         for small in 100, 0:
-            monkeypatch.setattr(iteration, "SMALL_MODEL", small)
+            monkeypatch.setattr(routes, "SMALL_MODEL", small)
             if expected is None:
                 with pytest.raises(NoTotal) as refused:
                     solve(mdp, None, minimize, **asked)
@@ -275,7 +275,7 @@ def test_models_of_mostly_certain_moves_are_solved_alike_by_both_methods(seed, m
     rows = [[row(s), row(s), {s + 1: "1/2", s // 2: "1/2"}] for s in range(n)]
     mdp = MDP([*rows, [{n: 1}]], [[draw.randint(0, 9) for _ in "abc"] for _ in range(n + 1)])
     quick = solve(mdp, minimize=True, until=n)
-    monkeypatch.setattr(iteration, "SMALL_MODEL", 1000)
+    monkeypatch.setattr(routes, "SMALL_MODEL", 1000)
     assert quick.value == solve(mdp, minimize=True, until=n).value
 
 

@@ -13,8 +13,8 @@ import pytest
 from superlevel.errors import InputError
 from superlevel.exact import effort
 from superlevel.tabular import MDP, OutOfReach, evaluate, solve
-from superlevel.tabular.solvers import decomposition, iteration
-from superlevel.tabular.solvers.guessing import Guess
+from superlevel.tabular.solvers import routes, warm_start
+from superlevel.tabular.solvers.float_iteration import Guess
 from support.enumeration import (
     awkward_model,
     best_value,
@@ -30,7 +30,7 @@ DISCOUNTS = [None, Fraction(0), Fraction(9, 10), 1 - Fraction(1, 10**20)]
 @pytest.fixture(params=["small", "large"])
 def method(request, monkeypatch):
     """Send the same tiny models down the path for small models, and that for large ones."""
-    monkeypatch.setattr(iteration, "SMALL_MODEL", 100 if request.param == "small" else 0)
+    monkeypatch.setattr(routes, "SMALL_MODEL", 100 if request.param == "small" else 0)
 
 
 def drawn(states, near=None, seed=0, largest=9):
@@ -124,7 +124,7 @@ def test_the_two_methods_agree_on_larger_multichain_models(seed, monkeypatch):
         Fraction(1, 10**12),
     )
     large, interval = solve(mdp, discount), solve(mdp, discount, width=width)
-    monkeypatch.setattr(iteration, "SMALL_MODEL", 100)
+    monkeypatch.setattr(routes, "SMALL_MODEL", 100)
     assert large.value == solve(mdp, discount).value == evaluate(mdp, large.policy, discount).value
     assert encloses(interval, large.value, width)
 
@@ -137,7 +137,7 @@ def test_a_wrong_guess_is_put_right(discount, monkeypatch):
     def worst(model, reward, *_):
         return Guess(model.best(-reward), None)
 
-    monkeypatch.setattr(decomposition, "guess", worst)
+    monkeypatch.setattr(warm_start, "guess", worst)
     assert solve(mdp, discount).value == expected
 
 
@@ -173,7 +173,7 @@ def test_hundreds_of_states_are_solved_and_bounded_alike(near):
 
 @pytest.mark.parametrize("discount", [None, "0.999"])
 def test_a_model_too_wide_to_factorise_is_bounded_and_solved(discount, monkeypatch):
-    monkeypatch.setattr("superlevel.exact.linear.floats._WIDEST_FRONT", 10)
+    monkeypatch.setattr("superlevel.exact.linear.routes.WIDEST_FRONT", 10)
     mdp, width = drawn(250, near=40, largest=2), Fraction(1, 10**20)
     interval = solve(mdp, discount, width=width)
     assert "lower" in interval.certificate.witness
@@ -192,7 +192,7 @@ def test_values_that_differ_only_in_far_digits_need_no_exact_improvement():
 @pytest.mark.parametrize("hopeless", [10**4, 10**12])
 def test_an_answer_out_of_reach_names_the_width(hopeless, monkeypatch):
     monkeypatch.setattr(effort, "MAX_ANSWER_BITS", 10**4)
-    monkeypatch.setattr(decomposition, "_HOPELESS", hopeless)
+    monkeypatch.setattr(warm_start, "_HOPELESS", hopeless)
     mdp, messages = drawn(200), []
     with pytest.raises(OutOfReach, match=r"out of reach.*--width"):
         solve(mdp)
@@ -259,7 +259,7 @@ def test_an_exact_gain_is_certified_as_exact(method):
 
 @pytest.mark.parametrize("rare", [Fraction(1, 10**6), Fraction(1, 10**12)])
 def test_nearly_deterministic_moves_are_bounded_without_factors(rare, monkeypatch):
-    monkeypatch.setattr("superlevel.exact.linear.floats._WIDEST_FRONT", 10)
+    monkeypatch.setattr("superlevel.exact.linear.routes.WIDEST_FRONT", 10)
     draw, n = random.Random(0), 1000
     rows = [
         [{(s + 1) % n: rare, (s + draw.randrange(2, n)) % n: 1 - rare} for _ in range(3)]
@@ -285,7 +285,7 @@ def test_choices_that_floats_cannot_tell_apart_need_no_exact_improvement(monkeyp
     grid = MDP(rows, [[int(s == states[-1])] * 4 for s in states])
     solve(grid, progress=messages.append)
     assert not [m for m in messages if "exact policy iteration" in m or re.search(r"-\d", m)]
-    monkeypatch.setattr(decomposition, "_MANY_BRANCHES", 10**9)
+    monkeypatch.setattr(warm_start, "_MANY_BRANCHES", 10**9)
     solve(grid, progress=messages.append)
     assert [m for m in messages if "exact policy iteration" in m]
 

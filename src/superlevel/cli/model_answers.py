@@ -108,6 +108,7 @@ class Values:
             **{name: _written(getattr(found, name)) for name in starts},
             "repairs": self.repairs,
             "structure": self.structure,
+            "routes": found.routes,
             **names_document(self.mdp),
         }
         if found.policies and isinstance(self.policy[0], int):

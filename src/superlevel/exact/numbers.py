@@ -3,9 +3,10 @@
 import math
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -14,6 +15,7 @@ from superlevel.errors import InputError
 
 Number = Fraction | int | str
 Table = tuple[tuple[Fraction, ...], ...]
+Vector = tuple[list[int], int]  # numerators over one positive denominator
 
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 1_000
@@ -86,7 +88,7 @@ def readable(value: Fraction | int) -> str:
     return f"{abbreviated(value)} ({decimal(value)})"
 
 
-def over_one_denominator(values: Iterable[Fraction | int]) -> tuple[list[int], int]:
+def over_one_denominator(values: Iterable[Fraction | int]) -> Vector:
     listed = list(values)
     common = math.lcm(*{value.denominator for value in listed})
     return [value.numerator * (common // value.denominator) for value in listed], common
@@ -95,6 +97,12 @@ def over_one_denominator(values: Iterable[Fraction | int]) -> tuple[list[int], i
 def dot(left: Iterable[Fraction | int], right: Iterable[Fraction | int]) -> Fraction:
     (xs, x_scale), (ys, y_scale) = over_one_denominator(left), over_one_denominator(right)
     return Fraction(sum(x * y for x, y in zip(xs, ys, strict=True)), x_scale * y_scale)
+
+
+def sparse_dot(row: dict[int, int], values: Sequence[int]) -> int:
+    """The product of a row, given as `{position: coefficient}`, with the values."""
+    total: int = sum(map(mul, row.values(), map(values.__getitem__, row)))
+    return total
 
 
 def to_flint(value: Fraction | int) -> Any:

@@ -11,16 +11,14 @@ from operator import mul
 
 from flint import fmpz_mat
 
-from superlevel.exact.linear import solve_dense
-from superlevel.exact.linear.square import solve_in_pieces
+from superlevel.exact.linear.dense import solve_dense, solve_in_pieces
 from superlevel.exact.linear_program import Infeasible, Rational
-from superlevel.exact.numbers import dot, over_one_denominator
+from superlevel.exact.numbers import Vector, dot, over_one_denominator, sparse_dot
 
-Vector = tuple[list[int], int]  # numerators over one positive denominator
 Face = frozenset[int]
 
 
-def settle(
+def active_set(
     optimum_on: Callable[[Face], Vector], start: Vector, guess: Face, unsigned: Collection[int] = ()
 ) -> tuple[Face, Vector]:
     """The optimal face of a convex quadratic over variables >= 0, and the optimum.
@@ -81,7 +79,7 @@ def project(
         pulls = (row[-1] * unit - sum(map(mul, row, reached)) for row in rows)
         return [weights.get(i, pull) for i, pull in enumerate(pulls)], unit
 
-    _, (weights, unit) = settle(optimum_on, ([0] * len(rows), 1), frozenset())
+    _, (weights, unit) = active_set(optimum_on, ([0] * len(rows), 1), frozenset())
     *step, reached = combined(dict(enumerate(weights)))
     multipliers = [y * scale for y, (_, scale) in zip(weights, scaled, strict=True)]
     if reached == unit:
@@ -128,7 +126,7 @@ class FaceEquations:
         )
         scale *= content
         moved = [
-            x * scale + factor * sum(map(mul, row.values(), map(u.__getitem__, row)))
+            x * scale + factor * sparse_dot(row, u)
             for x, factor, row in zip(b, self._factors, self._rows, strict=True)
         ]
         return (moved, scale * unit), ([x * common for x in u], scale * unit)

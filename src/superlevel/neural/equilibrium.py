@@ -15,6 +15,7 @@ from superlevel import robust
 from superlevel.certificate import Certificate, vector_document
 from superlevel.checker.robust.reward_sets import read_set
 from superlevel.errors import InputError
+from superlevel.exact.linear_program import matrix_game
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Number, Table, dot, over_one_denominator, rational, to_flint
 from superlevel.neural.conditions import control_layer, equal_features, require_all_actions
@@ -23,7 +24,7 @@ from superlevel.neural.network import Network
 from superlevel.neural.returns import rounded_log_odds
 from superlevel.tabular import MDP, mix, occupancy, require_irreducible, solve
 from superlevel.tabular.connectedness.families import setting
-from superlevel.tabular.connectedness.gaps import Gap, best_lottery
+from superlevel.tabular.connectedness.gaps import Gap
 from superlevel.tabular.model import TableLike
 
 
@@ -104,16 +105,16 @@ def monotone_gap(mdp: MDP, vertices: Sequence[TableLike], like: Network) -> Gap 
         return [dot(vertex, visits) for vertex in flat]
 
     tables = [[returns(before, cut) for cut in range(mdp.states + 1)] for before in (0, 1)]
-    replies = [best_lottery([[-x for x in v] for v in zip(*t, strict=True)]) for t in tables]
-    sup_min = -min(value for value, _ in replies)
-    min_sup, lottery = best_lottery(tables[0] + tables[1])
+    replies = [matrix_game([[-x for x in v] for v in zip(*t, strict=True)]) for t in tables]
+    sup_min = -min(reply.value for reply in replies)
+    min_sup, lottery, _ = matrix_game(tables[0] + tables[1])
     if sup_min >= min_sup:
         return Gap(sup_min, min_sup)
     problem = {"model": setting(mdp, "a minimax gap")["model"], "vertices": flat}
     problem |= {**like.stack.setting, "network": like.stack.document}
     witness = {
         "occupancy": mdp.flatten(occupancy(mdp)),
-        "replies": [weights for _, weights in replies],
+        "replies": [reply.rows for reply in replies],
         "lottery": lottery,
     }
     return Gap(sup_min, min_sup, certificate=Certificate("neural/gap", problem, witness).checked())

@@ -14,8 +14,7 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from superlevel.exact.linear.floats import Floats
-from superlevel.exact.numbers import Number, decimal, readable
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Number, Vector, decimal, readable
 from superlevel.robust.goal import Aim, not_an_attack
 from superlevel.robust.precision import inferred_precision, widest_doubt
 from superlevel.robust.preimage import Box, Defence

@@ -8,8 +8,7 @@ from operator import mul
 from superlevel.certificate import vector_document
 from superlevel.exact.effort import OutOfReach
 from superlevel.exact.linear_program import NONNEGATIVE, Infeasible, at_least, at_most, equal
-from superlevel.exact.numbers import Number, abbreviated, over_one_denominator
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Number, Vector, abbreviated, over_one_denominator
 from superlevel.exact.vectors import fraction
 from superlevel.robust.euclidean import EUCLIDEAN_STATES, euclidean_halves
 from superlevel.robust.reward_sets import Ball, RewardSet

@@ -12,8 +12,7 @@ from scipy.sparse import csr_array
 from superlevel.certificate import vector_document
 from superlevel.exact.linear.floats import Floats
 from superlevel.exact.linear_program import Constraint, Optimum, minimize
-from superlevel.exact.numbers import Number, dot, over_one_denominator
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Number, Vector, dot, over_one_denominator
 from superlevel.robust.equilibrium import MAX_FREE_REWARDS, MAX_STATES
 from superlevel.robust.euclidean import EUCLIDEAN_STATES
 from superlevel.robust.hull_iteration import iterate

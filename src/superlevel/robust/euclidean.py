@@ -13,8 +13,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from superlevel.exact.numbers import dot, over_one_denominator
-from superlevel.exact.quadratic_program import Face, FaceEquations, Vector, settle
+from superlevel.exact.numbers import Vector, dot, over_one_denominator
+from superlevel.exact.quadratic_program import Face, FaceEquations, active_set
 from superlevel.exact.vectors import fraction
 from superlevel.robust.euclidean_rounded import nearly_optimal
 from superlevel.robust.saddle import Halves
@@ -92,7 +92,7 @@ def _exactly(
         t = _root_below(max(radius**2 - tilt, Fraction(0)) / even, grid)
         if not low < t < high:
             t = (low + high) / 2
-        face, point = settle(partial(nearest, t), point, face)
+        face, point = active_set(partial(nearest, t), point, face)
         square = _square(point, face)
         if t * t * square > radius**2:
             high = t

@@ -11,8 +11,8 @@ from typing import Any
 
 from flint import arb, arb_mat, ctx
 
-from superlevel.exact.numbers import to_flint
-from superlevel.exact.quadratic_program import Face, Vector
+from superlevel.exact.numbers import Vector, to_flint
+from superlevel.exact.quadratic_program import Face
 from superlevel.robust.setting import Setting
 
 _NEWTON_STEPS = 20

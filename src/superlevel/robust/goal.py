@@ -16,15 +16,15 @@ import numpy as np
 from flint import fmpz, fmpz_mat
 
 from superlevel.errors import InputError
-from superlevel.exact.linear.square import solve_columns
+from superlevel.exact.linear.dense import solve_columns
 from superlevel.exact.numbers import (
     Number,
+    Vector,
     abbreviated,
     over_one_denominator,
     rational,
     readable,
 )
-from superlevel.exact.quadratic_program import Vector
 from superlevel.exact.vectors import fraction
 from superlevel.robust.setting import Frame, Setting, as_document, bias_and_gain, refusal
 from superlevel.tabular.model import MDP

@@ -14,8 +14,8 @@ from flint import fmpz
 
 from superlevel.certificate import Certificate
 from superlevel.errors import InputError
-from superlevel.exact.numbers import Number, Table, abbreviated, decimal, rational, readable
-from superlevel.exact.quadratic_program import Face, FaceEquations, Vector, settle
+from superlevel.exact.numbers import Number, Table, Vector, abbreviated, decimal, rational, readable
+from superlevel.exact.quadratic_program import Face, FaceEquations, active_set
 from superlevel.exact.vectors import RationalVector, fraction
 from superlevel.robust.goal import MAX_STATES, Aim, Goal, checked_aim, not_an_attack
 from superlevel.robust.precision import inferred_precision, size_of_rewards, widest_doubt
@@ -83,7 +83,7 @@ def _exact_attack(goal: Goal) -> Attack:
         return equations.solve(tolled, [0] * mdp.states)
 
     start, guess = ([0] * mdp.choices, 1), _tight_in_floats(goal, tolled)
-    face, (flow, scale) = settle(lambda face: solved(face)[0], start, guess, goal.on_target)
+    face, (flow, scale) = active_set(lambda face: solved(face)[0], start, guess, goal.on_target)
     factor = scale // mdp.reward_denominator
     poisoned = [r * factor - f for r, f in zip(mdp.reward_numerators.tolist(), flow, strict=True)]
     witness = {"reward": as_document((poisoned, scale)), "tight": goal.tightness(solved(face)[1])}

@@ -11,8 +11,7 @@ from operator import mul
 
 from superlevel.errors import InputError
 from superlevel.exact.linear_program import Bounds, Infeasible, equal
-from superlevel.exact.numbers import dot, over_one_denominator, readable
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Vector, dot, over_one_denominator, readable
 from superlevel.robust.goal import Goal
 from superlevel.robust.saddle import Polyhedron, Saddle, certified, solve_over
 from superlevel.robust.setting import bias_and_gain, refusal

@@ -15,9 +15,9 @@ from scipy.sparse import csr_array, hstack, linalg
 
 from superlevel.certificate import Certificate
 from superlevel.errors import Rejected
-from superlevel.exact.linear.floats import ALWAYS_FACTORISE, Floats, krylov
-from superlevel.exact.numbers import Number, over_one_denominator
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.linear.floats import Floats, krylov
+from superlevel.exact.linear.routes import KRYLOV_FROM
+from superlevel.exact.numbers import Number, Vector, over_one_denominator
 from superlevel.robust.setting import MAX_CHOICES, MAX_ENTRIES, Frame, require_size
 from superlevel.robust.widths import WIDER_LIMITS, Unreached
 from superlevel.tabular.model import MDP
@@ -170,7 +170,7 @@ class Chain:
         used, mdp = np.flatnonzero(self.policy), kernel.mdp
         entries = self.policy[used], (kernel.owner[used], used)
         self.matrix = csr_array(entries, shape=(mdp.states, mdp.choices)) @ kernel.matrix
-        self._iterates = mdp.states > ALWAYS_FACTORISE
+        self._iterates = mdp.states > KRYLOV_FROM
 
     @cached_property
     def _factors(self) -> Any:

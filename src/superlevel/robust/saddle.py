@@ -24,8 +24,7 @@ from superlevel.exact.linear_program import (
     minimize,
     optimum,
 )
-from superlevel.exact.numbers import Table, over_one_denominator
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Table, Vector, over_one_denominator
 from superlevel.exact.vectors import RationalVector, fraction
 from superlevel.robust.setting import Frame, Setting, as_document, bias_and_gain, refusal
 

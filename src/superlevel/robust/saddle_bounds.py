@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import eye_array, linalg
 
 from superlevel.exact.linear.floats import Floats
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Vector
 from superlevel.robust.programs import Play
 from superlevel.robust.rounded_kernel import Chain, RoundedKernel, longs, rounded
 from superlevel.robust.saddle import Saddle, saddle_of

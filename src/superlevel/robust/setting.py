@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from superlevel.certificate import Certificate, vector_document
 from superlevel.errors import InputError
 from superlevel.exact.effort import OutOfReach, report
-from superlevel.exact.linear.square import REPORTED_FROM, Square
-from superlevel.exact.numbers import Number, Table, abbreviated
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.linear.basis import BasisMatrix
+from superlevel.exact.linear.dense import REPORTED_FROM
+from superlevel.exact.numbers import Number, Table, Vector, abbreviated
 from superlevel.exact.vectors import fraction
 from superlevel.tabular.chains import checked_discount, restart
 from superlevel.tabular.model import MDP
@@ -145,7 +145,7 @@ class Setting(Frame):
     def potential(self, chosen: Sequence[int], reward: Vector) -> Vector:
         """The gain and bias of the policy that takes these choices, one in each state."""
         right = [-self.totals[c] * reward[0][c] for c in chosen]
-        potential, scale = Square([self.rows[c] for c in chosen]).solve(right)
+        potential, scale = BasisMatrix([self.rows[c] for c in chosen]).solve(right)
         return potential, scale * reward[1]
 
     def occupancy(
@@ -158,7 +158,7 @@ class Setting(Frame):
         for c, x in fixed.items():
             for i, entry in self.rows[c].items():
                 right[i] -= entry * x
-        solved, scale = Square([self.rows[c] for c in chosen]).solve(right, transposed=True)
+        solved, scale = BasisMatrix([self.rows[c] for c in chosen]).solve(right, transposed=True)
         shares = {c: x * scale for c, x in fixed.items()} | dict(zip(chosen, solved, strict=True))
         return [shares.get(c, 0) * total for c, total in enumerate(self.totals)], scale * unit
 

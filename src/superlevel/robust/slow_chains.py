@@ -16,7 +16,7 @@ import numpy as np
 
 from superlevel.exact.effort import report
 from superlevel.exact.linear.floats import Floats
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Vector
 from superlevel.robust.programs import run
 from superlevel.robust.rounded_kernel import Longs, RoundedKernel, rounded
 from superlevel.robust.widths import Unreached

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from superlevel.certificate import vector_document
 from superlevel.errors import InputError
 from superlevel.exact.linear_program import Constraint
-from superlevel.exact.numbers import abbreviated, over_one_denominator, rational
-from superlevel.exact.quadratic_program import Vector
+from superlevel.exact.numbers import Vector, abbreviated, over_one_denominator, rational
 from superlevel.robust.reward_sets import NORMS, Ball, Box, Inequalities, RewardSet, Vertices
 from superlevel.robust.setting import MAX_ENTRIES, Frame, as_document, require_size
 from superlevel.robust.widths import WIDER_LIMITS

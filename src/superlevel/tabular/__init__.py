@@ -8,7 +8,7 @@ from superlevel.tabular.chains import Stationary, gain, occupancy, restart, stat
 from superlevel.tabular.connectedness.paths import PolicyPath, connect, policy_of
 from superlevel.tabular.model import MDP
 from superlevel.tabular.solvers.answers import Interval, Solution
-from superlevel.tabular.solvers.endless import Loop, NoTotal
+from superlevel.tabular.solvers.divergence import Loop, NoTotal
 from superlevel.tabular.solvers.outline import Outline
 from superlevel.tabular.solvers.solving import evaluate, solve
 from superlevel.tabular.structure import (

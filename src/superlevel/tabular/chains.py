@@ -5,17 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from operator import mul
+from operator import mul, sub
 
 from superlevel.certificate import Certificate
 from superlevel.errors import InputError
 from superlevel.exact.effort import Progress, reporting_to
 from superlevel.exact.graphs import closed_components
-from superlevel.exact.linear import solve_dense, solve_sparse
-from superlevel.exact.numbers import Number, Table, over_one_denominator, rational, readable
+from superlevel.exact.linear.dense import solve_dense
+from superlevel.exact.linear.system import solve_sparse
+from superlevel.exact.numbers import Number, Table, Vector, over_one_denominator, rational, readable
 from superlevel.exact.vectors import RationalVector, fraction
-from superlevel.tabular.evaluation import Chain, induced_chain
 from superlevel.tabular.model import MDP, ZERO, PolicyLike
+from superlevel.tabular.policies import Chain, induced_chain, policy_document
 
 _FEW_STATES = 16  # up to here, solving at once is quicker than looking for the classes first
 
@@ -113,24 +114,14 @@ def restart(mdp: MDP, discount: Number) -> MDP:
 
 def checked_discount(discount: Number) -> Fraction:
     factor = rational(discount, "the discount")
+    if 0 <= factor.numerator < factor.denominator:
+        return factor
     if factor == 1:
         raise InputError(
             "the discount must be below 1: at 1 the total reward of a policy that never terminates"
             " need not be finite. Ask for that total with --total, or total=True in Python"
         )
-    if not 0 <= factor < 1:
-        raise InputError(f"the discount must be at least 0 and below 1, not {readable(factor)}")
-    return factor
-
-
-def policy_document(mdp: MDP, shares: list[int]) -> list[int]:
-    """One weight per choice, coprime within a state, as certificates state a given policy."""
-    weights: list[int] = []
-    for offered in mdp.available:
-        own = shares[len(weights) : len(weights) + len(offered)]
-        common = math.gcd(*own)
-        weights += [share // common for share in own]
-    return weights
+    raise InputError(f"the discount must be at least 0 and below 1, not {readable(factor)}")
 
 
 def class_masses(chain: Chain) -> list[Masses]:
@@ -172,6 +163,37 @@ def _net_outflow(chain: Chain, members: list[int]) -> list[dict[int, int]]:
     return equations
 
 
+def _visits(chain: Chain, members: list[int], start: list[int]) -> Vector:
+    """The expected visits to each member until the chain stops or leaves them, as masses."""
+    return solve_sparse(_net_outflow(chain, members), start)
+
+
+def discounted_masses(mdp: MDP, chain: Chain, discount: Fraction) -> Masses:
+    """Those of the chain's recurrent class in `restart(mdp, discount)`, whose rows are dense."""
+    top, bottom = discount.as_integer_ratio()
+    rows = [{t: top * weight for t, weight in row.items() if top} for row in chain.rows]
+    stopping = Chain(rows, [bottom * total for total in chain.totals], [])
+    visits, _ = _visits(stopping, list(range(mdp.states)), over_one_denominator(mdp.start)[0])
+    common = math.gcd(*visits)
+    return {s: mass // common for s, mass in enumerate(visits) if mass}
+
+
+def occupancy_witness(mdp: MDP, policy: PolicyLike) -> dict[str, list[Fraction]]:
+    """The long-run distribution m from `mdp.start`, with a y such that m + y = start + yP."""
+    chain, _ = induced_chain(mdp, policy)
+    masses, whole = _long_run(chain, dict(enumerate(mdp.start)))
+    limit = [fraction(masses.get(s, 0) * total, whole) for s, total in enumerate(chain.totals)]
+    surplus, unit = over_one_denominator(map(sub, mdp.start, limit))
+    # y is 0 at one state of each recurrent class, which makes it unique.
+    anchors = {members[0] for members in closed_components(chain.rows)}
+    others = [s for s in range(mdp.states) if s not in anchors]
+    visits, scale = _visits(chain, others, [surplus[s] for s in others])
+    deviation = [ZERO] * mdp.states
+    for s, mass in zip(others, visits, strict=True):
+        deviation[s] = fraction(mass * chain.totals[s], scale * unit)
+    return {"stationary": limit, "deviation": deviation}
+
+
 def _long_run(chain: Chain, initial: Mapping[int, Fraction] | None) -> tuple[Masses, int]:
     """The limiting distribution, as masses and the sum that normalises them."""
     classes = class_masses(chain)
@@ -189,17 +211,13 @@ def _long_run(chain: Chain, initial: Mapping[int, Fraction] | None) -> tuple[Mas
     return mixed, common * whole
 
 
-def _arrivals(
-    chain: Chain, classes: list[Masses], initial: Mapping[int, Fraction]
-) -> tuple[list[int], int]:
+def _arrivals(chain: Chain, classes: list[Masses], initial: Mapping[int, Fraction]) -> Vector:
     """The probability of ending in each class, over one denominator."""
     numerators, whole = over_one_denominator(initial.values())
     start = dict(zip(initial, numerators, strict=True))
     class_of = {s: k for k, members in enumerate(classes) for s in members}
     transient = [s for s in range(len(chain.rows)) if s not in class_of]
-    visits, scale = solve_sparse(
-        _net_outflow(chain, transient), [start.get(s, 0) for s in transient]
-    )
+    visits, scale = _visits(chain, transient, [start.get(s, 0) for s in transient])
     arrivals = [scale * sum(start.get(s, 0) for s in members) for members in classes]
     for s, count in zip(transient, visits, strict=True):
         for t, weight in chain.rows[s].items():

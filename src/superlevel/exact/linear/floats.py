@@ -1,25 +1,132 @@
-"""Approximate solutions of sparse systems in floats, by the method that suits the pattern.
+"""Approximate solutions of sparse systems in floats: what the routes ask of one, and do with it.
 
 Nothing here is trusted. A singular matrix gives values that are not finite, never an error.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
-from scipy.sparse import csc_array, csgraph, csr_array, linalg, tril, triu
+from scipy.sparse import csc_array, csgraph, csr_array, issparse, linalg, tril, triu
+
+from superlevel.exact.linear import routes
+from superlevel.exact.routing import follow
 
 Floats = NDArray[np.float64]
 Solver = Callable[[Floats], Floats]
 
-ALWAYS_FACTORISE = 500  # unknowns; beyond it, the factors of a well-connected matrix fill in
-ALWAYS_DENSE = 160
-_NARROW_BAND = 40
-_WIDEST_FRONT = 3_000  # factorising takes about the cube of this in operations
 _KRYLOV_STEPS = 60
 _DOMINANT = 0.75  # a move's share of its row, and the share of rows that need such a move
+
+
+class FloatSystem:
+    """A matrix with a full diagonal and no repeated entry: CSR, or dense if it has few rows.
+
+    A `reused` one serves many right-hand sides, and its diagonal preconditions Krylov steps. Those
+    add to each row i the unknown `anchor[i]`, which removes a tiny eigenvalue. `iterated` tells
+    whether the last solution came from them.
+    """
+
+    def __init__(
+        self, matrix: Any, *, may_mix_fast: bool = True, reused: bool = False, anchor: Any = None
+    ) -> None:
+        self.matrix, self._anchor = matrix, anchor
+        self.size: int = matrix.shape[0]
+        self.may_mix_fast: bool = may_mix_fast
+        self.reused: bool = reused
+        self.iterated = False
+
+    def solve(self, right: Floats) -> Floats:
+        self.iterated = False
+        found = follow(routes.FLOATS, self, right)
+        return np.full(self.size, np.nan) if found is None else found
+
+    @property
+    def can_factorise(self) -> bool:
+        """Whether the factors are sure not to fill memory."""
+        return any(route.suits(self) for route in routes.FLOATS if route.name.endswith("LU"))
+
+    @cached_property
+    def entries(self) -> int:
+        return int(self.matrix.nnz)
+
+    @cached_property
+    def bandwidth(self) -> int:
+        return int(np.ptp(_row_of_entries(self.matrix) - self.matrix.indices))
+
+    @cached_property
+    def _block(self) -> Any:
+        return csgraph.connected_components(self.matrix, connection="strong")[1]
+
+    @cached_property
+    def largest_block(self) -> int:
+        return int(np.bincount(self._block).max())
+
+    @cached_property
+    def front(self) -> int:
+        """The bandwidth after reordering, without the few rows and columns that touch many."""
+        degree = np.diff(self.matrix.indptr) + np.bincount(self.matrix.indices)
+        ordinary = np.flatnonzero(degree <= 20 * degree.mean())
+        pattern = self.matrix[ordinary][:, ordinary]
+        place = np.argsort(csgraph.reverse_cuthill_mckee(abs(pattern)))
+        return int(np.abs(place[_row_of_entries(pattern)] - place[pattern.indices]).max(initial=0))
+
+    @cached_property
+    def dense_lu(self) -> Solver:
+        matrix = self.matrix.toarray() if issparse(self.matrix) else self.matrix
+        factors, pivots, _ = lapack.dgetrf(matrix)
+        return lambda right: lapack.dgetrs(factors, pivots, right)[0]
+
+    @cached_property
+    def banded_lu(self) -> Solver:
+        offsets = _row_of_entries(self.matrix) - self.matrix.indices
+        below, above = int(offsets.max()), -int(offsets.min())
+        band = np.zeros((2 * below + above + 1, self.size), order="F")
+        band[below + above + offsets, self.matrix.indices] = self.matrix.data
+        factors, pivots, _ = lapack.dgbtrf(band, below, above, overwrite_ab=True)
+        return lambda right: lapack.dgbtrs(factors, below, above, right, pivots)[0]
+
+    @cached_property
+    def block_lu(self) -> Solver:
+        """If the strongly connected blocks are small, their own order leaves little to fill in."""
+        order = np.argsort(self._block, kind="stable")
+        place = np.empty_like(self.matrix.indices, shape=self.size)
+        place[order] = np.arange(self.size)
+        rows = self.matrix[order]
+        transpose = csc_array((rows.data, place[rows.indices], rows.indptr), self.matrix.shape)
+        solve = _superlu(transpose, "T", permc_spec="NATURAL", panel_size=1)
+        return lambda right: solve(right[order])[place]
+
+    @cached_property
+    def sparse_lu(self) -> Solver:
+        # SuperLU sets a full column aside at no cost, but a full row spreads.
+        if np.diff(self.matrix.indptr).max() > np.bincount(self.matrix.indices).max():
+            return _superlu(self.matrix.T, "T", panel_size=4)
+        return _superlu(self.matrix.tocsc(), "N", panel_size=4)
+
+    def by_krylov(self, right: Floats) -> Floats | None:
+        found = krylov(self._operator(), right, self._jacobi if self.reused else None)
+        self.iterated = self.may_mix_fast = found is not None
+        return found
+
+    def by_preconditioned_krylov(self, right: Floats) -> Floats | None:
+        self.iterated, self.may_mix_fast = True, False
+        preconditioner = self._jacobi if self.reused else _preconditioner(self.matrix)
+        return krylov(self._operator(), right, preconditioner, patient=True)
+
+    def _operator(self) -> Any:
+        matrix, anchor = self.matrix, self._anchor
+        if anchor is None:
+            return matrix
+        return linalg.LinearOperator(matrix.shape, lambda x: matrix @ x + x[anchor], dtype=float)
+
+    @cached_property
+    def _jacobi(self) -> Solver:
+        diagonal = self.matrix.diagonal()
+        return lambda right: right / diagonal
 
 
 def krylov(
@@ -40,43 +147,15 @@ def krylov(
     return None
 
 
-def is_narrow(matrix: csr_array) -> bool:
-    offsets = _row_of_entries(matrix) - matrix.indices
-    return bool(offsets.max() - offsets.min() <= _NARROW_BAND)
-
-
-def factorise(matrix: csr_array) -> Solver | None:
-    """None if the factors might fill memory. The diagonal must be full, and no entry repeated."""
-    size = matrix.shape[0]
-    if size <= ALWAYS_DENSE or 8 * matrix.nnz > size**2:
-        return dense(matrix.toarray())
-    if is_narrow(matrix):
-        return _banded(matrix)
+def _superlu(columns: csc_array, side: str, **options: Any) -> Solver:
     try:
-        if triangular := _nearly_triangular(matrix):
-            return triangular
-        one_successor = matrix.nnz <= 2 * size
-        if size <= _WIDEST_FRONT or one_successor or _front(matrix) <= _WIDEST_FRONT:
-            return _sparse_factors(matrix)
-    except RuntimeError:  # SuperLU met a pivot of 0
-        return lambda right: np.full(size, np.nan)
-    return None
-
-
-def dense(matrix: Floats) -> Solver:
-    factors, pivots, _ = lapack.dgetrf(matrix)
-    return lambda right: lapack.dgetrs(factors, pivots, right)[0]
-
-
-def _sparse_factors(matrix: csr_array) -> Solver:
-    # SuperLU sets a full column aside at no cost, but a full row spreads.
-    flip = np.diff(matrix.indptr).max() > np.bincount(matrix.indices).max()
-    columns, side = (matrix.T, "T") if flip else (matrix.tocsc(), "N")
-    factors = linalg.splu(columns, diag_pivot_thresh=0.01, relax=1, panel_size=4)
+        factors = linalg.splu(columns, diag_pivot_thresh=0.01, relax=1, **options)
+    except RuntimeError:  # a pivot of 0
+        return lambda right: right * np.nan
     return lambda right: factors.solve(right, side)
 
 
-def preconditioner(matrix: csr_array) -> Solver:
+def _preconditioner(matrix: csr_array) -> Solver:
     """An approximate solver, to guide a long Krylov run on a matrix too wide to factorise.
 
     Where moves are nearly deterministic it leaves out the others, and the rest factorises cheaply.
@@ -87,8 +166,9 @@ def preconditioner(matrix: csr_array) -> Solver:
     if (strong & moves).sum() > _DOMINANT * matrix.shape[0]:
         kept = strong | ~moves
         part = csr_array((matrix.data[kept], (row[kept], matrix.indices[kept])), matrix.shape)
-        if solver := factorise(part):
-            return solver
+        system = FloatSystem(part, may_mix_fast=False)
+        if system.can_factorise:
+            return system.solve
     return _gauss_seidel(matrix)
 
 
@@ -104,35 +184,3 @@ def _gauss_seidel(matrix: csr_array) -> Solver:
 
 def _row_of_entries(matrix: csr_array) -> NDArray[np.int64]:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-
-
-def _banded(matrix: csr_array) -> Solver:
-    offsets = _row_of_entries(matrix) - matrix.indices
-    below, above = int(offsets.max()), -int(offsets.min())
-    band = np.zeros((2 * below + above + 1, matrix.shape[0]), order="F")
-    band[below + above + offsets, matrix.indices] = matrix.data
-    factors, pivots, _ = lapack.dgbtrf(band, below, above, overwrite_ab=True)
-    return lambda right: lapack.dgbtrs(factors, below, above, right, pivots)[0]
-
-
-def _nearly_triangular(matrix: csr_array) -> Solver | None:
-    """If the strongly connected blocks are small, their own order leaves little to fill in."""
-    _, block = csgraph.connected_components(matrix, connection="strong")
-    if np.bincount(block).max() > ALWAYS_DENSE:
-        return None
-    order = np.argsort(block, kind="stable")
-    place = np.empty_like(matrix.indices, shape=len(order))
-    place[order] = np.arange(len(order))
-    rows = matrix[order]
-    transpose = csc_array((rows.data, place[rows.indices], rows.indptr), matrix.shape)
-    factors = linalg.splu(transpose, "NATURAL", 0.01, relax=1, panel_size=1)
-    return lambda right: factors.solve(right[order], "T")[place]
-
-
-def _front(matrix: csr_array) -> int:
-    """The bandwidth after reordering, without the few rows and columns that touch many others."""
-    degree = np.diff(matrix.indptr) + np.bincount(matrix.indices)
-    ordinary = np.flatnonzero(degree <= 20 * degree.mean())
-    pattern = matrix[ordinary][:, ordinary]
-    place = np.argsort(csgraph.reverse_cuthill_mckee(abs(pattern)))
-    return int(np.abs(place[_row_of_entries(pattern)] - place[pattern.indices]).max(initial=0))

@@ -7,7 +7,6 @@ system. The work follows the size of the answer, however large the determinant i
 import math
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from operator import mul
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear import floats
-from superlevel.exact.linear.floats import Floats, Solver
+from superlevel.exact.linear import Rows
+from superlevel.exact.linear.floats import FloatSystem
+from superlevel.exact.numbers import Vector, sparse_dot
 
-Rows = Sequence[dict[int, int]]
 Digit = tuple[NDArray[np.int64], int]  # a vector of integers, and the e of their unit 2^-e
 
 _DIGIT_BITS = 50
@@ -29,10 +28,8 @@ _ERROR = 2 ** (_DIGIT_BITS + 1)  # of the digits so far, in units of the last on
 _PROBED = 61
 
 
-def lift(rows: Rows, right: Sequence[int], bits: float) -> tuple[list[int], int] | None:
+def lift(rows: Rows, right: Sequence[int], bits: float) -> Vector | None:
     """The solution, unless the floats fail or its denominator has more than about `bits` bits."""
-    if not any(right):
-        return [0] * len(rows), 1
     # One mixture of entries shows cheaply when there are enough digits for the whole vector.
     probed = np.linspace(0, len(rows) - 1, _PROBED).astype(int)
     mixture = np.arange(1, _PROBED + 1)
@@ -67,13 +64,11 @@ def _digits(rows: Rows, right: Sequence[int]) -> Iterator[Digit]:
     exact = np.array(list(chain.from_iterable(map(dict.values, rows))), dtype=object)
     norms = np.array([sum(map(abs, row.values())) for row in rows], dtype=object)
     balanced = (exact / np.repeat(norms, np.diff(first))).astype(float)
-    approximate = _solver(csr_array((balanced, columns, first), copy=True))
+    approximate = FloatSystem(csr_array((balanced, columns, first), copy=True), reused=True).solve
     small = norms.max() < _WRAPS_SAFELY
     if small:
-        words, float_norms = (
-            csr_array((exact.astype(np.int64), columns, first)),
-            norms.astype(float),
-        )
+        words = csr_array((exact.astype(np.int64), columns, first))
+        float_norms = norms.astype(float)
     residual, scale, exponent = np.array(right, dtype=object), 0, -math.inf
     while True:
         if residual.dtype == object:
@@ -99,27 +94,6 @@ def _digits(rows: Rows, right: Sequence[int]) -> Iterator[Digit]:
         else:
             residual = (residual << gained) - words @ digit
         scale = max(scale, exponent)
-
-
-def _solver(matrix: csr_array) -> Solver:
-    """Krylov steps on a large system for as long as they converge, and else its factors."""
-    fallback, diagonal = None, matrix.diagonal()
-
-    def patiently(right: Floats) -> Floats:
-        found = floats.krylov(matrix, right, lambda x: x / diagonal, patient=True)
-        return right * np.nan if found is None else found
-
-    def solve(right: Floats) -> Floats:
-        nonlocal fallback
-        if fallback is None:
-            large = matrix.shape[0] > 3 * floats.ALWAYS_FACTORISE
-            found = floats.krylov(matrix, right, lambda x: x / diagonal) if large else None
-            if found is not None:
-                return found
-            fallback = floats.factorise(matrix) or patiently
-        return fallback(right)
-
-    return solve
 
 
 def _assemble(digits: list[Digit]) -> Iterator[Any]:
@@ -149,9 +123,7 @@ def _denominator(scaled: Any, exponent: int, error: Any) -> Any:
     return denominator if 2 * denominator.bit_length() + slack + 16 < exponent else None
 
 
-def _rationals(
-    entries: Iterator[Any], exponent: int, denominator: Any
-) -> tuple[list[int], int] | None:
+def _rationals(entries: Iterator[Any], exponent: int, denominator: Any) -> Vector | None:
     half, found = fmpz(1) << (exponent - 1), []
     for entry in entries:
         scaled = entry * denominator
@@ -171,6 +143,6 @@ def _rationals(
 
 def _solves(rows: Rows, right: Sequence[int], numerators: list[int], denominator: int) -> bool:
     return all(
-        sum(map(mul, row.values(), map(numerators.__getitem__, row))) == target * denominator
+        sparse_dot(row, numerators) == target * denominator
         for row, target in zip(rows, right, strict=True)
     )

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from superlevel.exact.linear_program.pivoting import IntegerProgram, Stop, pivot
+from superlevel.exact.linear_program.pivoting import IntegerProgram, Termination, pivot
 from superlevel.exact.linear_program.proposal import propose
 from superlevel.exact.numbers import dot, over_one_denominator
 from superlevel.exact.vectors import fraction
@@ -105,6 +105,23 @@ def optimum(outcome: Outcome) -> Optimum:
     return outcome
 
 
+class MatrixGame(NamedTuple):
+    """The mixture of `rows` secures at least `value`, and that of `columns` concedes no more."""
+
+    value: Fraction
+    rows: tuple[Fraction, ...]
+    columns: tuple[Fraction, ...]
+
+
+def matrix_game(payoff: Sequence[Sequence[Rational]]) -> MatrixGame:
+    """The multipliers of the row player's program are the column player's mixture."""
+    count = len(payoff)
+    constraints = [at_least([*column, -1], 0) for column in zip(*payoff, strict=True)]
+    constraints.append(equal([1] * count + [0], 1))
+    best = optimum(maximize([0] * count + [1], constraints, [NONNEGATIVE] * count + [FREE]))
+    return MatrixGame(best.value, best.point[:-1], tuple(-y for y in best.multipliers[:-1]))
+
+
 def _optimize(
     sense: int,
     objective: Sequence[Rational],
@@ -133,12 +150,12 @@ def _optimize(
         upper=[None if high is None else int(high * unit) for _, high in limits],
         units=units or [1] * variables,
     )
-    stop, (values, scale), (proof, proof_scale) = pivot(program, propose(program))
-    if stop is Stop.INFEASIBLE:
+    why, (values, scale), (proof, proof_scale) = pivot(program, propose(program))
+    if why is Termination.INFEASIBLE:
         weights = zip(proof, row_scales, strict=True)
         return Infeasible(tuple(Fraction(y * s, proof_scale) for y, s in weights))
     point = tuple(fraction(x, scale * unit) for x in values[:variables])
-    if stop is Stop.UNBOUNDED:
+    if why is Termination.UNBOUNDED:
         return Unbounded(point, tuple(Fraction(x, proof_scale) for x in proof[:variables]))
     multipliers = tuple(
         fraction(sense * y * s, proof_scale * cost_scale)

@@ -9,18 +9,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from operator import mul
 
 from flint import fmpq
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear.square import Square
+from superlevel.exact.linear.basis import BasisMatrix
+from superlevel.exact.numbers import Vector, sparse_dot
 
-Vector = tuple[list[int], int]  # numerators over one positive denominator
 Held = dict[int, int]
 
 
-class Stop(Enum):
+class Termination(Enum):
     OPTIMAL = auto()
     INFEASIBLE = auto()
     UNBOUNDED = auto()
@@ -55,7 +54,7 @@ class _Basis:
         self.columns = [j for j in range(self.size) if j not in held]
         self.tight = [i for i in range(len(program.rows)) if self.size + i in held]
         place = {j: position for position, j in enumerate(self.columns)}
-        self.matrix = Square(
+        self.matrix = BasisMatrix(
             [{place[j]: a for j, a in program.rows[i].items() if j in place} for i in self.tight]
         )
 
@@ -73,13 +72,13 @@ class _Basis:
         """Every variable's value, given the held ones (0 where they are not listed)."""
         rows = self.program.rows
         x = [held.get(j, 0) for j in range(self.size)]
-        right = [held.get(self.size + i, 0) - _apply(rows[i], x) for i in self.tight]
+        right = [held.get(self.size + i, 0) - sparse_dot(rows[i], x) for i in self.tight]
         solved, scale = self.matrix.solve(right)
         x = [value * scale for value in x]
         for j, value in zip(self.columns, solved, strict=True):
             x[j] = value
         activity = [
-            held.get(k, 0) * scale if k in self.held else _apply(row, x)
+            held.get(k, 0) * scale if k in self.held else sparse_dot(row, x)
             for k, row in enumerate(rows, self.size)
         ]
         return x + activity, scale
@@ -104,7 +103,7 @@ class _Basis:
         return remainder
 
 
-def pivot(program: IntegerProgram, start: Held) -> tuple[Stop, Vector, Vector]:
+def pivot(program: IntegerProgram, start: Held) -> tuple[Termination, Vector, Vector]:
     """Why it stopped, the last point, and the proof: the rows' prices, or an improving ray."""
     lower, upper = program.lower, program.upper
     basis = _Basis(program, dict(start)).invertible()
@@ -121,7 +120,11 @@ def pivot(program: IntegerProgram, start: Held) -> tuple[Stop, Vector, Vector]:
             k for k, x in held.items() if slopes[k] and x != (upper if slopes[k] > 0 else lower)[k]
         ]
         if not improving:
-            return Stop.INFEASIBLE if any(pull) else Stop.OPTIMAL, (values, scale), prices
+            return (
+                Termination.INFEASIBLE if any(pull) else Termination.OPTIMAL,
+                (values, scale),
+                prices,
+            )
         entering = (
             min(improving)
             if degenerate
@@ -135,7 +138,7 @@ def pivot(program: IntegerProgram, start: Held) -> tuple[Stop, Vector, Vector]:
                 if limit is not None:
                     stops.append((fmpq(limit * scale - values[k], rate), k, limit))
         if not stops:
-            return Stop.UNBOUNDED, (values, scale), ray
+            return Termination.UNBOUNDED, (values, scale), ray
         step, leaving, limit = min(stops)
         pivots += 1
         left = (
@@ -148,7 +151,3 @@ def pivot(program: IntegerProgram, start: Held) -> tuple[Stop, Vector, Vector]:
         held[leaving] = limit
         basis, degenerate = _Basis(program, held), step == 0
         values, scale = basis.complete(held)
-
-
-def _apply(row: dict[int, int], x: Sequence[int]) -> int:
-    return int(sum(map(mul, row.values(), map(x.__getitem__, row))))

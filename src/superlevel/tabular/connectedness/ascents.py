@@ -10,20 +10,18 @@ from typing import NamedTuple
 
 from superlevel.certificate import Certificate, vector_document
 from superlevel.exact.numbers import Number, Table, dot
-from superlevel.tabular.connectedness.families import occupancy_witness
+from superlevel.tabular.chains import occupancy_witness
 from superlevel.tabular.connectedness.paths import checked_position
 from superlevel.tabular.model import MDP, PolicyLike
 from superlevel.tabular.solvers.solving import evaluate
 from superlevel.tabular.tables import mix, q_values
 
-Vector = list[Fraction]
-
 
 class _Edge(NamedTuple):
     """At both of its ends Pg >= g and r + Ph >= g + h, so no policy on it gains less than g."""
 
-    gain: Vector
-    bias: Vector
+    gain: list[Fraction]
+    bias: list[Fraction]
 
 
 @dataclass(frozen=True, repr=False)

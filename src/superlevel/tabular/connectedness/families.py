@@ -19,15 +19,7 @@ from typing import Any
 from superlevel.certificate import vector_document
 from superlevel.checker.mdp.families import MAX_POLICIES, MAX_STATES
 from superlevel.errors import InputError
-from superlevel.exact.linear_program import (
-    FREE,
-    NONNEGATIVE,
-    Optimum,
-    at_most,
-    equal,
-    maximize,
-    optimum,
-)
+from superlevel.exact.linear_program import FREE, NONNEGATIVE, Optimum, at_most, equal, maximize
 from superlevel.exact.numbers import Table
 from superlevel.tabular.model import MDP, TableLike
 from superlevel.tabular.structure import is_aperiodic, require_irreducible
@@ -176,18 +168,3 @@ def corners(mdp: MDP, tied: Sequence[Pair] = (), p: Fraction | int = 0) -> list[
         for s, offered in enumerate(mdp.available)
     ]
     return list(product(*rows))
-
-
-def occupancy_witness(mdp: MDP, policy: Table) -> dict[str, Sequence[Fraction]]:
-    """The long-run distribution m from the start, with a y such that m + y = start + yP."""
-    n = mdp.states
-    leaving = [[Fraction(s == t) for s in range(n)] for t in range(n)]
-    for s, a in mdp.pairs:
-        for t, p in enumerate(mdp.transitions[s][a]):
-            leaving[t][s] -= policy[s][a] * p
-    constraints = [equal(dict(enumerate(row)), 0) for row in leaving] + [
-        equal({t: 1, **dict(enumerate(row, n))}, mass)
-        for t, (row, mass) in enumerate(zip(leaving, mdp.start, strict=True))
-    ]
-    point = optimum(maximize([0] * (2 * n), constraints, [FREE] * (2 * n))).point
-    return {"stationary": point[:n], "deviation": point[n:]}

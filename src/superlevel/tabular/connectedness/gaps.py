@@ -12,16 +12,15 @@ from typing import Any
 
 from superlevel.certificate import Certificate
 from superlevel.errors import InputError
-from superlevel.exact.linear_program import FREE, NONNEGATIVE, at_least, equal, maximize, optimum
+from superlevel.exact.linear_program import matrix_game
 from superlevel.exact.numbers import Table, dot
-from superlevel.tabular.chains import occupancy
+from superlevel.tabular.chains import occupancy, occupancy_witness
 from superlevel.tabular.connectedness.families import (
     Pair,
     acts_alike,
     aliased_actions,
     corners,
     cover,
-    occupancy_witness,
     setting,
 )
 from superlevel.tabular.connectedness.paths import policy_of
@@ -99,15 +98,6 @@ def minimax_gap(
     return Gap(witness["bound"], lower, certificate=certificate)
 
 
-def best_lottery(payoff: Sequence[Sequence[Fraction]]) -> tuple[Fraction, Sequence[Fraction]]:
-    """The value of a matrix game, and a mixture of the rows that secures it in every column."""
-    count = len(payoff)
-    constraints = [at_least([*column, -1], 0) for column in zip(*payoff, strict=True)]
-    constraints.append(equal([1] * count + [0], 1))
-    best = optimum(maximize([0] * count + [1], constraints, [NONNEGATIVE] * count + [FREE]))
-    return best.value, best.point[:count]
-
-
 class _Game:
     """The matrix game of some policies against the vertices."""
 
@@ -124,7 +114,7 @@ class _Game:
 
     def value(self, policies: Sequence[Table]) -> tuple[Fraction, Mixture]:
         """The best worst-case return of a lottery over the policies, and that lottery."""
-        value, shares = best_lottery(list(map(self.returns, policies)))
+        value, shares, _ = matrix_game(list(map(self.returns, policies)))
         return value, {p: share for p, share in zip(policies, shares, strict=True) if share}
 
     def min_max(self, policies: Sequence[Table]) -> tuple[Fraction, Mixture]:

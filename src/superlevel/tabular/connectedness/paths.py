@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 from superlevel.certificate import Certificate, vector_document
 from superlevel.errors import InputError
-from superlevel.exact.numbers import Number, Table, over_one_denominator, rational, readable
+from superlevel.exact.numbers import Number, Table, rational, readable
 from superlevel.exact.vectors import fraction
-from superlevel.tabular.chains import checked_discount, class_masses, policy_document
-from superlevel.tabular.evaluation import Chain, induced_chain
+from superlevel.tabular.chains import checked_discount, class_masses, discounted_masses
 from superlevel.tabular.model import MDP, PolicyLike, TableLike
+from superlevel.tabular.policies import induced_chain, policy_document
 from superlevel.tabular.tables import mix
 
 Ends = tuple[Fraction, Fraction]
@@ -205,25 +205,13 @@ def checked_position(position: Number) -> Fraction:
 
 def _visits(mdp: MDP, policy: Table, discount: Fraction | None, name: str) -> _Visits:
     chain, shares = induced_chain(mdp, policy)
-    classes = class_masses(chain if discount is None else _restarting(mdp, chain, discount))
+    classes = class_masses(chain) if discount is None else [discounted_masses(mdp, chain, discount)]
     if len(classes) > 1:
         raise _outside(mdp, f"{name} has {len(classes)} recurrent classes", *classes[:2])
     units = [classes[0].get(s, 0) for s in range(mdp.states)]
     flows = [units[s] * share for (s, _), share in zip(mdp.pairs, shares, strict=True)]
     masses = list(map(mul, units, chain.totals))
     return _Visits(flows, masses, sum(masses), policy_document(mdp, shares))
-
-
-def _restarting(mdp: MDP, chain: Chain, discount: Fraction) -> Chain:
-    """The restart kernel's chain, kept sparse: a restart passes through one further state."""
-    go, total = discount.as_integer_ratio()
-    start, whole = over_one_denominator(mdp.start)
-    rows = [
-        {t: go * weight for t, weight in row.items() if go} | {mdp.states: (total - go) * size}
-        for row, size in zip(chain.rows, chain.totals, strict=True)
-    ]
-    rows.append({t: weight for t, weight in enumerate(start) if weight})
-    return Chain(rows, [total * size for size in chain.totals] + [whole], [])
 
 
 def _outside(mdp: MDP, cause: str, *classes: Iterable[int]) -> InputError:

@@ -12,13 +12,12 @@ from itertools import combinations
 from superlevel.certificate import Certificate
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Table, dot
-from superlevel.tabular.chains import gain, occupancy
+from superlevel.tabular.chains import gain, occupancy, occupancy_witness
 from superlevel.tabular.connectedness.families import (
     acts_alike,
     aliased_actions,
     corners,
     cover,
-    occupancy_witness,
     setting,
 )
 from superlevel.tabular.model import MDP, PolicyLike

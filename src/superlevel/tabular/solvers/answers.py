@@ -9,25 +9,25 @@ from typing import Any
 
 from superlevel.certificate import Certificate
 from superlevel.exact.vectors import ExtendedVector, RationalVector
-from superlevel.tabular import evaluation
-from superlevel.tabular.evaluation import Averages, Witness, scaled
-from superlevel.tabular.model import MDP, PolicyLike
-from superlevel.tabular.solvers.endless import Loop
-from superlevel.tabular.solvers.iteration import Listed, best_gain
+from superlevel.tabular.model import MDP
+from superlevel.tabular.solvers import routes
+from superlevel.tabular.solvers.certificates import signed_bounds, value_certificate
+from superlevel.tabular.solvers.divergence import Loop, find_loop
+from superlevel.tabular.solvers.iteration import Witness, scaled, with_bias
 from superlevel.tabular.solvers.outline import Outline, outline
-from superlevel.tabular.solvers.task import Task
+from superlevel.tabular.solvers.question import Question
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class _Answer:
-    _task: Task
+    _question: Question
     _found: Witness
-    _given: PolicyLike | None
     certificate: Certificate
+    routes: tuple[str, ...]  # the methods that ran, in the order in which each first started
 
     @property
     def mdp(self) -> MDP:
-        return self._task.mdp
+        return self._question.mdp
 
     @cached_property
     def policy(self) -> Sequence[Any]:
@@ -35,14 +35,14 @@ class _Answer:
 
         From `evaluate`, the given policy as a table.
         """
-        if self._task.given:
-            return self.mdp.policy(self._given)[: self._own]
+        if self._question.chain:
+            return self.mdp.policy(self._question.policy)[: self._own]
         return self._actions(self._found.policy)
 
     @cached_property
     def policies(self) -> Sequence[Sequence[Any]] | None:
         """With a horizon, the policy of each step, from the first."""
-        horizon, changes = self._task.criterion.horizon, self._found.changes or []
+        horizon, changes = self._question.horizon, self._found.changes or []
         if horizon is None:
             return None
         stages, current = [self.policy], list(self._found.policy)
@@ -61,18 +61,18 @@ class _Answer:
             if sign in signs:
                 among = [each == sign for each in signs]
                 start = next((s for s in self.mdp.initial or () if among[s]), signs.index(sign))
-                found.append(self._task.loop(self._found.policy, start, among, sign))
+                found.append(find_loop(self._question, self._found.policy, start, among, sign))
         return tuple(found)
 
     @cached_property
     def misses_goal(self) -> int | None:
         """With `until` and no horizon, a start from which `policy` may never reach the goal."""
-        goals = self._task.criterion.until
-        if goals is None or self._task.criterion.horizon:
+        goals = self._question.until
+        if goals is None or self._question.horizon:
             return None
         from superlevel.tabular.solvers.loops import may_miss
 
-        missing = may_miss(self._task.arrays(), self._found.policy, goals)
+        missing = may_miss(self._question.arrays(), self._found.policy, goals)
         starts = self.mdp.initial or range(self.mdp.states)
         return next((s for s in starts if missing[s]), None)
 
@@ -91,7 +91,7 @@ class _Answer:
     @cached_property
     def _bounds(self) -> list[RationalVector]:
         denominator = self._found.denominator * self.mdp.reward_denominator
-        bounds = self._task.bounds(self._found)
+        bounds = signed_bounds(self._found, self._question.sign)
         if self._signs:
             return [ExtendedVector(v, denominator, self._signs) for v in bounds]
         return [RationalVector(v, denominator) for v in bounds]
@@ -99,7 +99,7 @@ class _Answer:
     @cached_property
     def _signs(self) -> list[int] | None:
         infinity = self._found.infinity
-        return infinity and [self._task.sign * ((k > 0) - (k < 0)) for k in infinity]
+        return infinity and [self._question.sign * ((k > 0) - (k < 0)) for k in infinity]
 
     def _from_start(self, values: RationalVector) -> Fraction | None:
         return None if self.mdp.initial is None else values.average(self.mdp.initial)
@@ -140,27 +140,22 @@ class Solution(_Answer):
 
     @property
     def _is_gain(self) -> bool:
-        return self._task.criterion.kind == "gain"
+        return self._question.kind == "gain"
 
     @cached_property
     def _with_bias(self) -> tuple["Solution", RationalVector]:
-        task, found = self._task, self._found
-        options, policy = task.options(), found.policy
-        if isinstance(options, Listed) or found.rank is None:
-            known = Averages(found.lower, found.potential or [], found.denominator)
-        else:
-            import numpy as np
+        question, found = self._question, self._found
+        small = question.mdp.states <= routes.SMALL_MODEL
+        if not small and found.rank is not None:  # the potential leaves out the transient states
+            from superlevel.tabular.solvers.warm_start import best_gain_from_floats
 
-            from superlevel.tabular.solvers.decomposition import first_guess
-
-            policy = first_guess(options, Fraction(1), np.zeros(options.states, dtype=np.int64))
-            known = best_gain(options, policy)
-        gain, bias, offset, denominator = evaluation.bias(options.chain(policy), known)
-        full = Witness(policy, gain, gain, denominator, bias)
-        own = scaled(bias[: self._own], task.sign)
+            found = best_gain_from_floats(question.arrays())
+        options = question.listed() if small else question.arrays()
+        full = with_bias(options.chain(found.policy), found)
+        bias = scaled((full.potential or [])[: self._own], question.sign)
         return (
-            Solution(task, full, self._given, task.certificate(full, offset)),
-            RationalVector(own, denominator * self.mdp.reward_denominator),
+            Solution(question, full, value_certificate(question, full), self.routes),
+            RationalVector(bias, full.denominator * self.mdp.reward_denominator),
         )
 
 

@@ -9,16 +9,17 @@ from superlevel.checker.mdp.horizon import MAX_STEPS, STEP_COST
 from superlevel.checker.mdp.question import MAX_WORK
 from superlevel.errors import InputError
 from superlevel.exact import effort
-from superlevel.tabular.evaluation import Witness
-from superlevel.tabular.solvers.sparse import Sparse, holding, magnitude
+from superlevel.tabular.solvers.iteration import ONE, Witness
+from superlevel.tabular.solvers.question import Question
+from superlevel.tabular.solvers.sparse import Sparse, magnitude, widened
 
 _REPORT_EVERY = 200_000  # entries
 
 
-def backward_induction(
-    model: Sparse, horizon: int, discount: Fraction, width: Fraction | None
-) -> Witness:
+def optimise(question: Question, width: Fraction | None) -> Witness:
     """Each step rounds down, by less than one unit of the grid, or not at all on the exact grid."""
+    model, horizon = question.arrays(), question.horizon
+    assert horizon is not None
     entries = len(model.weight)
     if horizon * (entries + STEP_COST) > MAX_STEPS:
         longest = MAX_STEPS // (entries + STEP_COST)
@@ -26,13 +27,13 @@ def backward_induction(
             f"the horizon of this model can be at most {longest:,}; for the long run, ask for the"
             " total reward or the gain"
         )
-    top, bottom = discount.as_integer_ratio()
+    top, bottom = (ONE if question.discount is None else question.discount).as_integer_ratio()
     grid, exact = _grid(model, horizon, bottom, width)
     bound = (horizon * (magnitude(model.earned // model.total) + 2) * grid) * bottom
     if horizon * entries * bound.bit_length() * (bottom.bit_length() // 64 + 1) > MAX_WORK:
         raise InputError("the numbers of this model or width are too long for such a horizon")
     weight, total, earned = (
-        holding(array, bound * magnitude(model.total))
+        widened(array, bound * magnitude(model.total))
         for array in (model.weight, model.total, model.earned)
     )
     weight, total, earned = weight * top, total * bottom, earned * (grid * bottom)

@@ -1,21 +1,44 @@
 """Howard's policy iteration in exact arithmetic, which ends at an optimum from any first guess.
 
-A policy is one choice per state, and a choice is replaced only by a strictly better one.
+A policy is one choice per state, and a choice is replaced only by a strictly better one. Values
+are numerators over one denominator.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
-from operator import mul
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 from superlevel.exact.effort import report
-from superlevel.tabular.evaluation import Averages, Chain, averages, total_reward
+from superlevel.exact.graphs import closed_components
+from superlevel.exact.linear.system import solve_sparse
+from superlevel.exact.numbers import Vector, sparse_dot
 from superlevel.tabular.model import MDP
+from superlevel.tabular.policies import Chain
 
-Rival = tuple[int, int, dict[int, int], int, int]  # state, choice, row, total, reward times total
+if TYPE_CHECKING:
+    from superlevel.tabular.solvers.question import Question
 
-SMALL_MODEL = 32  # states; up to here, importing SciPy takes longer than solving without it
+Candidate = tuple[
+    int, int, dict[int, int], int, int
+]  # state, choice, row, total, reward times total
+
+ONE = Fraction(1)
 _WORTH_REPORTING = 200  # states
+
+
+class Witness(NamedTuple):
+    """What a value certificate needs, for rewards to maximise. If exact, `upper` is `lower`."""
+
+    policy: list[int]
+    lower: list[int]
+    upper: list[int]
+    denominator: int
+    potential: list[int] | None = None  # an h with g + h = r + P h, or the like
+    offset: list[int] | None = None  # a w = h + P w, which shows that h is the bias
+    rank: list[int] | None = None
+    policy_rank: list[int] | None = None
+    infinity: list[int] | None = None  # per state: the sign of an infinite value, or else 0
+    changes: list[tuple[int, list[int]]] | None = None  # steps, and the choices that then take over
 
 
 class Options(Protocol):
@@ -23,9 +46,9 @@ class Options(Protocol):
 
     def chain(self, policy: list[int]) -> Chain: ...
 
-    def rivals(
+    def candidates(
         self, policy: list[int], values: list[int], denominator: int, discount: Fraction
-    ) -> Iterable[Rival]:
+    ) -> Iterable[Candidate]:
         """At least every choice whose r + discount P values exceeds the policy's in its state.
 
         A denominator of 0 leaves r out.
@@ -33,17 +56,17 @@ class Options(Protocol):
 
 
 class Listed:
-    """A small model's choices, all of which are compared exactly."""
+    """A small model's choices, all compared exactly. Unlike Sparse, it spares importing NumPy."""
 
-    def __init__(self, choices: list[Rival]) -> None:
+    def __init__(self, choices: list[Candidate]) -> None:
         self.choices = choices
 
     @classmethod
     def of(cls, mdp: MDP, sign: int) -> Self:
-        choices = []
+        rows, pairs, choices = mdp.rows, mdp.pairs, []
         for c, reward in enumerate(mdp.listed("reward_numerators")):
-            total = sum(mdp.rows[c].values())
-            choices.append((mdp.pairs[c][0], c, mdp.rows[c], total, sign * reward * total))
+            total = sum(rows[c].values())
+            choices.append((pairs[c][0], c, rows[c], total, sign * reward * total))
         return cls(choices)
 
     @classmethod
@@ -61,51 +84,54 @@ class Listed:
         _, _, rows, totals, rewards = zip(*map(self.choices.__getitem__, policy), strict=True)
         return Chain(list(rows), list(totals), list(rewards))
 
-    def rivals(
+    def candidates(
         self, policy: list[int], values: list[int], denominator: int, discount: Fraction
-    ) -> Iterable[Rival]:
-        return [rival for rival in self.choices if rival[1] != policy[rival[0]]]
+    ) -> Iterable[Candidate]:
+        return [each for each in self.choices if each[1] != policy[each[0]]]
 
 
-def best_total(options: Options, policy: list[int], discount: Fraction) -> tuple[list[int], int]:
+def optimise(question: "Question") -> Witness:
+    options, discount = question.listed(), question.discount
+    if discount is None:
+        return best_gain(options, options.greedy())
+    return best_total(options, options.greedy(), discount)
+
+
+def best_total(options: Options, policy: list[int], discount: Fraction) -> Witness:
     """Improve `policy` in place until its discounted or total reward is optimal."""
     top, bottom = discount.as_integer_ratio()
     while True:
-        value, denominator = total_reward(options.chain(policy), discount)
+        value, unit = total_reward(options.chain(policy), discount)
         excesses = (
-            (s, c, bottom * (r * denominator - total * value[s]) + top * _sum(row, value), total)
-            for s, c, row, total, r in options.rivals(policy, value, denominator, discount)
+            (s, c, bottom * (r * unit - total * value[s]) + top * sparse_dot(row, value), total)
+            for s, c, row, total, r in options.candidates(policy, value, unit, discount)
         )
         if not _switch(policy, excesses):
-            return value, denominator
+            return Witness(policy, value, value, unit)
 
 
-def best_gain(options: Options, policy: list[int]) -> Averages:
+def best_gain(options: Options, policy: list[int]) -> Witness:
     """Improve `policy` in place until it solves the multichain optimality equations.
 
     First lead to a better gain; failing that, keep the gain and lead to a better potential.
     """
-    one = Fraction(1)
     while True:
-        gain, potential, denominator = averages(options.chain(policy))
+        gain, h, unit = averages(options.chain(policy))
         varies = gain.count(gain[0]) < len(gain)
         if varies:
-            rivals = options.rivals(policy, gain, 0, one)
-            drifts = ((s, c, _sum(row, gain) - n * gain[s], n) for s, c, row, n, _ in rivals)
+            drifts = (
+                (s, c, sparse_dot(row, gain) - total * gain[s], total)
+                for s, c, row, total, _ in options.candidates(policy, gain, 0, ONE)
+            )
             if _switch(policy, drifts):
                 continue
         excesses = (
-            (s, c, r * denominator + _sum(row, potential) - total * (gain[s] + potential[s]), total)
-            for s, c, row, total, r in options.rivals(policy, potential, denominator, one)
-            if not varies or _sum(row, gain) == total * gain[s]
+            (s, c, r * unit + sparse_dot(row, h) - total * (gain[s] + h[s]), total)
+            for s, c, row, total, r in options.candidates(policy, h, unit, ONE)
+            if not varies or sparse_dot(row, gain) == total * gain[s]
         )
         if not _switch(policy, excesses):
-            return Averages(gain, potential, denominator)
-
-
-def _sum(row: dict[int, int], values: Sequence[int]) -> int:
-    total: int = sum(map(mul, row.values(), map(values.__getitem__, row)))
-    return total
+            return Witness(policy, gain, gain, unit, h)
 
 
 def _switch(policy: list[int], excesses: Iterable[tuple[int, int, int, int]]) -> bool:
@@ -117,3 +143,64 @@ def _switch(policy: list[int], excesses: Iterable[tuple[int, int, int, int]]) ->
     if best and len(policy) > _WORTH_REPORTING:
         report(f"exact policy iteration: {len(best):,} states improve")
     return bool(best)
+
+
+def total_reward(chain: Chain, discount: Fraction) -> Vector:
+    """The v with v = r + discount P v, for a discount below 1 or a chain that always stops."""
+    top, bottom = discount.as_integer_ratio()
+    equations = []
+    for s, (row, total) in enumerate(zip(chain.rows, chain.totals, strict=True)):
+        equation = {t: -top * w for t, w in row.items()} if top else {}
+        equation[s] = equation.get(s, 0) + bottom * total
+        equations.append(equation)
+    return solve_sparse(equations, [bottom * reward for reward in chain.rewards])
+
+
+def averages(chain: Chain) -> tuple[list[int], list[int], int]:
+    """The gain, and the potential that is 0 at the first state of each recurrent class.
+
+    That state's unknown stands for its class's gain instead. Where there are several classes,
+    each transient state has a second unknown for its own gain.
+    """
+    rows, totals, rewards = chain
+    states = len(rows)
+    classes = closed_components(rows)
+    anchors = {members[0] for members in classes}
+    gain_at = [classes[0][0]] * states
+    equations = []
+    transient = []
+    if len(classes) > 1:
+        anchor_of = {s: members[0] for members in classes for s in members}
+        transient = [s for s in range(states) if s not in anchor_of]
+        anchor_of.update({s: states + i for i, s in enumerate(transient)})
+        gain_at = [anchor_of[s] for s in range(states)]
+    for s, (row, total) in enumerate(zip(rows, totals, strict=True)):
+        equation = {t: -w for t, w in row.items() if t not in anchors}
+        if s not in anchors:
+            equation[s] = equation.get(s, 0) + total
+        equation[gain_at[s]] = total
+        equations.append(equation)
+    for s in transient:
+        equation = {gain_at[s]: totals[s]}
+        for t, w in rows[s].items():
+            equation[gain_at[t]] = equation.get(gain_at[t], 0) - w
+        equations.append(equation)
+    solution, denominator = solve_sparse(equations, rewards + [0] * len(transient))
+    gain = [solution[unknown] for unknown in gain_at]
+    for anchor in anchors:
+        solution[anchor] = 0
+    return gain, solution[:states], denominator
+
+
+def with_bias(chain: Chain, found: Witness) -> Witness:
+    """The bias is the potential less its own long-run mean."""
+    assert found.potential is not None
+    weighted = [h * total for h, total in zip(found.potential, chain.totals, strict=True)]
+    mean, offset, scale = averages(chain._replace(rewards=weighted))
+    bias = [h - m for h, m in zip(scaled(found.potential, scale), mean, strict=True)]
+    gain = scaled(found.lower, scale)
+    return Witness(found.policy, gain, gain, found.denominator * scale, bias, offset)
+
+
+def scaled(values: list[int], factor: int) -> list[int]:
+    return values if factor == 1 else [factor * value for value in values]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from superlevel.exact.graphs import components
 from superlevel.tabular.model import MDP
-from superlevel.tabular.solvers import iteration
+from superlevel.tabular.solvers import routes
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def outline(mdp: MDP) -> Outline:
-    numbers = _in_lists(mdp) if mdp.states <= iteration.SMALL_MODEL else _in_arrays(mdp)
+    numbers = _in_lists(mdp) if mdp.states <= routes.SMALL_MODEL else _in_arrays(mdp)
     transient = mdp.states - len(numbers)
     sizes = mdp.states, mdp.choices, mdp.entries
     return Outline(*sizes, len(set(numbers)), transient, mdp.added_states)
@@ -61,8 +61,8 @@ def _in_arrays(mdp: MDP) -> list[int]:
     from superlevel.tabular.solvers.sparse import Sparse
 
     model = Sparse.of(mdp, 1)
-    lasting, rank = end_components(model)
-    numbers: list[int] = rank[model.owners(lasting)].tolist()
+    internal, rank = end_components(model)
+    numbers: list[int] = rank[model.owners(internal)].tolist()
     return numbers
 
 

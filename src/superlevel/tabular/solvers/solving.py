@@ -3,17 +3,23 @@
 The trusted checker has accepted a result before it is returned.
 """
 
-from typing import overload
+from typing import TypedDict, Unpack, overload
 
-from superlevel.errors import InputError
 from superlevel.exact.effort import OutOfReach, Progress, reporting_to
-from superlevel.exact.numbers import Number, rational, readable
-from superlevel.tabular.chains import policy_document
-from superlevel.tabular.evaluation import induced_chain
+from superlevel.exact.numbers import Number
+from superlevel.exact.routing import follow, recording
 from superlevel.tabular.model import MDP, PolicyLike
+from superlevel.tabular.solvers import routes
 from superlevel.tabular.solvers.answers import Interval, Solution
-from superlevel.tabular.solvers.criteria import Goal, criterion
-from superlevel.tabular.solvers.task import Task
+from superlevel.tabular.solvers.certificates import value_certificate
+from superlevel.tabular.solvers.question import Question, Until
+
+
+class _Options(TypedDict, total=False):
+    total: bool
+    until: Until | None
+    horizon: int | None
+    progress: Progress | None
 
 
 @overload
@@ -22,11 +28,8 @@ def solve(
     discount: Number | None = None,
     minimize: bool = False,
     *,
-    total: bool = False,
-    until: Goal | None = None,
-    horizon: int | None = None,
     width: None = None,
-    progress: Progress | None = None,
+    **options: Unpack[_Options],
 ) -> Solution: ...
 @overload
 def solve(
@@ -34,11 +37,8 @@ def solve(
     discount: Number | None = None,
     minimize: bool = False,
     *,
-    total: bool = False,
-    until: Goal | None = None,
-    horizon: int | None = None,
     width: Number,
-    progress: Progress | None = None,
+    **options: Unpack[_Options],
 ) -> Interval: ...
 def solve(
     mdp: MDP,
@@ -46,7 +46,7 @@ def solve(
     minimize: bool = False,
     *,
     total: bool = False,
-    until: Goal | None = None,
+    until: Until | None = None,
     horizon: int | None = None,
     width: Number | None = None,
     progress: Progress | None = None,
@@ -57,9 +57,8 @@ def solve(
     this label or name, and `horizon` for the sum of so many rewards.
     With `width`, bounds at most that far apart. `progress` receives a line of text now and then.
     """
-    asked = criterion(mdp, discount, total, until, horizon)
-    goal = {"objective": "min" if minimize else "max"}
-    return _answer(Task(mdp, asked, -1 if minimize else 1, goal), None, width, progress)
+    question = Question(mdp, discount, total, until, horizon, width, -1 if minimize else 1)
+    return _answer(question, progress)
 
 
 @overload
@@ -68,11 +67,8 @@ def evaluate(
     policy: PolicyLike | None,
     discount: Number | None = None,
     *,
-    total: bool = False,
-    until: Goal | None = None,
-    horizon: int | None = None,
     width: None = None,
-    progress: Progress | None = None,
+    **options: Unpack[_Options],
 ) -> Solution: ...
 @overload
 def evaluate(
@@ -80,11 +76,8 @@ def evaluate(
     policy: PolicyLike | None,
     discount: Number | None = None,
     *,
-    total: bool = False,
-    until: Goal | None = None,
-    horizon: int | None = None,
     width: Number,
-    progress: Progress | None = None,
+    **options: Unpack[_Options],
 ) -> Interval: ...
 def evaluate(
     mdp: MDP,
@@ -92,32 +85,28 @@ def evaluate(
     discount: Number | None = None,
     *,
     total: bool = False,
-    until: Goal | None = None,
+    until: Until | None = None,
     horizon: int | None = None,
     width: Number | None = None,
     progress: Progress | None = None,
 ) -> Solution | Interval:
     """As `solve`, for one policy: a table, one action per state, or None for the uniform one."""
-    asked = criterion(mdp, discount, total, until, horizon)
-    chain, shares = induced_chain(mdp, policy)
-    goal = {"policy": policy_document(mdp, shares)}
-    return _answer(Task(mdp, asked, 1, goal, chain), policy, width, progress)
+    question = Question(mdp, discount, total, until, horizon, width)
+    question.fix_policy(policy)
+    return _answer(question, progress)
 
 
-def _answer(
-    task: Task, given: PolicyLike | None, width: Number | None, progress: Progress | None
-) -> Solution | Interval:
-    room = None if width is None else rational(width, "the width")
-    if room is not None and room <= 0:
-        raise InputError(f"the width must be positive, not {readable(room)}")
-    with reporting_to(progress):
+def _answer(question: Question, progress: Progress | None) -> Solution | Interval:
+    exact = question.width is None
+    with reporting_to(progress), recording() as taken:
         try:
-            found = task.witness(room)
+            found = follow(routes.CRITERIA, question)
         except OutOfReach as reason:
-            if room is None:
+            if exact:
                 advice = "Ask for a certified interval instead: --width 1e-9, or width= in Python"
                 raise OutOfReach(f"{reason}. {advice}") from None
             cause = "the model is too ill-conditioned for floats to reach this width"
             raise OutOfReach(f"{cause}, and {reason}. Try a larger width") from None
-        answer = Solution if room is None else Interval
-        return answer(task, found, given, task.certificate(found))
+        assert found is not None
+        certificate = value_certificate(question, found)
+    return (Solution if exact else Interval)(question, found, certificate, tuple(taken))

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice, repeat
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from superlevel.tabular.evaluation import Chain
 from superlevel.tabular.model import MDP, Integers, integer_array
-from superlevel.tabular.solvers import iteration
-from superlevel.tabular.solvers.iteration import Listed, Rival
+from superlevel.tabular.policies import Chain
+from superlevel.tabular.solvers import routes
+from superlevel.tabular.solvers.iteration import Candidate, Listed, Witness
 
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 _WORD = 2**62
 _CHUNK = 200_000  # choices at a time, where each product is a Python integer
@@ -26,7 +27,7 @@ def magnitude(values: Integers) -> int:
     return max(int(values.max()), -int(values.min()))
 
 
-def holding(values: Integers, bound: int) -> Integers:
+def widened(values: Integers, bound: int) -> Integers:
     """The same integers, in a type that also holds results as large as `bound`."""
     return values.astype(np.int64 if bound < _WORD else object, copy=False)
 
@@ -34,15 +35,15 @@ def holding(values: Integers, bound: int) -> Integers:
 def product(left: Integers, right: Integers | int) -> Integers:
     factor = abs(right) if isinstance(right, int) else magnitude(right)
     bound = max(magnitude(left), 1) * max(factor, 1)
-    result: Integers = holding(left, bound) * (
-        right if isinstance(right, int) else holding(right, bound)
+    result: Integers = widened(left, bound) * (
+        right if isinstance(right, int) else widened(right, bound)
     )
     return result
 
 
 def added(left: Integers, right: Integers) -> Integers:
     bound = magnitude(left) + magnitude(right)
-    result: Integers = holding(left, bound) + holding(right, bound)
+    result: Integers = widened(left, bound) + widened(right, bound)
     return result
 
 
@@ -60,6 +61,42 @@ def offsets(sizes: Indices) -> Indices:
     return np.concatenate([[0], np.cumsum(sizes)])
 
 
+def highest(group: Indices, scores: Integers) -> Integers:
+    """For groups 0, 1, ..., the greatest score of a member."""
+    top = np.full(group.max() + 1, scores.min(), dtype=scores.dtype)
+    np.maximum.at(top, group, scores)
+    return top
+
+
+class Bracket(NamedTuple):
+    """A Witness while it is still in arrays. If exact, `upper` is `lower`."""
+
+    policy: Indices
+    lower: Integers
+    upper: Integers
+    denominator: int
+    potential: Integers | None = None
+
+    @classmethod
+    def of(cls, exact: Witness) -> Self:
+        value = integer_array(exact.lower)
+        potential = None if exact.potential is None else integer_array(exact.potential)
+        return cls(np.array(exact.policy), value, value, exact.denominator, potential)
+
+    def take(self, states: Indices) -> "Bracket":
+        """With the values of these states."""
+        lower = self.lower[states]
+        upper = lower if self.upper is self.lower else self.upper[states]
+        return self._replace(lower=lower, upper=upper)
+
+    def witness(self, **per_state: Integers | None) -> Witness:
+        lower = self.lower.tolist()
+        upper = lower if self.upper is self.lower else self.upper.tolist()
+        arrays = {"potential": self.potential, **per_state}
+        lists = {name: array.tolist() for name, array in arrays.items() if array is not None}
+        return Witness(self.policy.tolist(), lower, upper, self.denominator, **lists)
+
+
 @dataclass(frozen=True, eq=False)
 class Sparse:
     """The arrays of an MDP. A choice earns earned / total, and stops if its weights fall short."""
@@ -73,7 +110,7 @@ class Sparse:
 
     @classmethod
     def of(cls, mdp: MDP, sign: int) -> Self:
-        weight = holding(mdp.weight, magnitude(mdp.weight) * int(np.diff(mdp.first_entry).max()))
+        weight = widened(mdp.weight, magnitude(mdp.weight) * int(np.diff(mdp.first_entry).max()))
         total = np.add.reduceat(weight, mdp.first_entry[:-1])
         earned = sign * product(mdp.reward_numerators, total)
         return cls(mdp.first_choice, mdp.first_entry, mdp.successor, weight, total, earned)
@@ -85,18 +122,22 @@ class Sparse:
             np.arange(len(given.rows) + 1),
             np.cumsum([0, *map(len, given.rows)]),
             np.fromiter(chain.from_iterable(given.rows), np.int64),
-            holding(integer_array(weights), max(given.totals)),
+            widened(integer_array(weights), max(given.totals)),
             integer_array(given.totals),
             integer_array(given.rewards),
         )
 
-    @property
+    @cached_property
     def states(self) -> int:
         return len(self.first_choice) - 1
 
+    @cached_property
+    def choices(self) -> int:
+        return len(self.total)
+
     @property
     def small(self) -> bool:
-        return self.states <= iteration.SMALL_MODEL
+        return self.states <= routes.SMALL_MODEL
 
     @cached_property
     def owner(self) -> Indices:
@@ -114,15 +155,25 @@ class Sparse:
 
         shares, _ = ratios(self.weight, np.repeat(self.total, self.size))
         pattern = self.successor.astype(np.int32), self.first_entry.astype(np.int32)
-        return csr_array((shares, *pattern), shape=(len(self.total), self.states))
+        return csr_array((shares, *pattern), shape=(self.choices, self.states))
 
     @cached_property
     def rewards(self) -> tuple[Floats, int]:
         return ratios(self.earned, self.total)
 
-    def owners(self, choices: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def owners(self, choices: Mask) -> Mask:
         """Whether each state has one of these choices."""
-        found: NDArray[np.bool_] = np.logical_or.reduceat(choices, self.first_choice[:-1])
+        found: Mask = np.logical_or.reduceat(choices, self.first_choice[:-1])
+        return found
+
+    def stops(self) -> Mask:
+        """Whether each choice may stop."""
+        short: Mask = np.add.reduceat(self.weight, self.first_entry[:-1]) < self.total
+        return short
+
+    def mask(self, choices: Indices) -> Mask:
+        found = np.zeros(self.choices, dtype=bool)
+        found[choices] = True
         return found
 
     def entries(self, choices: Indices) -> Indices:
@@ -130,9 +181,9 @@ class Sparse:
         first = offsets(sizes)
         return np.repeat(self.first_entry[choices] - first[:-1], sizes) + np.arange(first[-1])
 
-    def only(self, choices: Indices) -> "Sparse":
+    def restricted(self, choices: Indices) -> "Sparse":
         """The model on the states that own these choices, which must be in order and stay there."""
-        if len(choices) == len(self.total):
+        if len(choices) == self.choices:
             return self
         counts = np.bincount(self.owner[choices], minlength=self.states)
         renamed, entries = np.cumsum(counts > 0) - 1, self.entries(choices)
@@ -147,7 +198,7 @@ class Sparse:
 
     def merged(self) -> "Sparse":
         """The same model, with each successor of a choice listed once."""
-        key = np.repeat(np.arange(len(self.total)), self.size) * self.states + self.successor
+        key = np.repeat(np.arange(self.choices), self.size) * self.states + self.successor
         order = np.argsort(key, kind="stable")
         distinct = np.flatnonzero(np.diff(key[order], prepend=-1))
         row, successor = np.divmod(key[order[distinct]], self.states)
@@ -174,11 +225,11 @@ class Sparse:
         winners = np.flatnonzero(scores == top[self.owner])
         return winners[np.diff(self.owner[winners], prepend=-1) > 0]
 
-    def ahead(self, values: Integers) -> Integers:
+    def expected_next(self, values: Integers) -> Integers:
         """For each choice, exactly, its total times the expected value of the next state."""
-        values = holding(values, max(magnitude(values), 1) * magnitude(self.total))
+        values = widened(values, max(magnitude(values), 1) * magnitude(self.total))
         parts = []
-        for start in range(0, len(self.total), _CHUNK):
+        for start in range(0, self.choices, _CHUNK):
             first = self.first_entry[start : start + _CHUNK + 1]
             span = slice(first[0], first[-1])
             terms = self.weight[span] * values[self.successor[span]]
@@ -199,13 +250,13 @@ class Sparse:
                 self.earned[choices],
             )
             rows = Sparse(self.first_choice, offsets(self.size[choices]), *lists)
-        gained = added(product(rows.earned, denominator), rows.ahead(values))
+        gained = added(product(rows.earned, denominator), rows.expected_next(values))
         return added(gained, -product(rows.total, values[owner]))
 
     def listed(self) -> Listed:
-        choices = np.arange(len(self.total))
-        rivals = zip(self.owner.tolist(), choices.tolist(), *self._listed(choices), strict=True)
-        return Listed(list(rivals))
+        choices = np.arange(self.choices)
+        candidates = zip(self.owner.tolist(), choices.tolist(), *self._listed(choices), strict=True)
+        return Listed(list(candidates))
 
     def chain(self, policy: list[int]) -> Chain:
         return self._listed(np.array(policy, dtype=np.int64))
@@ -216,19 +267,21 @@ class Sparse:
         rows = list(map(dict, map(islice, repeat(pairs), self.size[choices].tolist())))
         return Chain(rows, self.total[choices].tolist(), self.earned[choices].tolist())
 
-    def rivals(
+    def candidates(
         self, policy: list[int], values: list[int], denominator: int, discount: Fraction
-    ) -> Iterator[Rival]:
+    ) -> Iterator[Candidate]:
         """The choices that floats, with a bound on their rounding, cannot rule out."""
-        if len(self.total) == self.states:
+        if self.choices == self.states:
             return iter(())
-        ahead, exponent = ratios(integer_array(values), denominator or 1)
+        future, exponent = ratios(integer_array(values), denominator or 1)
         reward, reward_exponent = self.rewards if denominator else (np.zeros(1), exponent)
         common = max(exponent, reward_exponent)
-        ahead = float(discount) * np.ldexp(ahead, exponent - common)
+        future = float(discount) * np.ldexp(future, exponent - common)
         reward = np.ldexp(reward, reward_exponent - common)
-        score = reward + self.kernel @ ahead
-        error = (np.abs(reward) + self.kernel @ np.abs(ahead) + 1e-250) * (self.size + 8) * 2.0**-52
+        score = reward + self.kernel @ future
+        error = (
+            (np.abs(reward) + self.kernel @ np.abs(future) + 1e-250) * (self.size + 8) * 2.0**-52
+        )
         close = score + error >= (score - error)[policy][self.owner]
         close[policy] = False
         choices = np.flatnonzero(close)

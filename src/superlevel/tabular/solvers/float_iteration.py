@@ -6,17 +6,16 @@ undiscounted problem is given a discount just below 1, so that no policy's syste
 
 import math
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
-from scipy.sparse.linalg import LinearOperator
+from scipy.sparse import eye_array
 
 from superlevel.exact.effort import report
-from superlevel.exact.linear import floats
-from superlevel.exact.linear.floats import Floats, Solver
-from superlevel.tabular.solvers.end_components import highest, leaders, steer
-from superlevel.tabular.solvers.sparse import Indices, Sparse
+from superlevel.exact.linear import routes
+from superlevel.exact.linear.floats import FloatSystem
+from superlevel.tabular.solvers.end_components import steer
+from superlevel.tabular.solvers.sparse import Floats, Indices, Sparse, highest
 
 _NEARLY_ONE = 1 - 2.0**-40
 _NOISE = 2.0**-46
@@ -49,7 +48,7 @@ def guess(
         # The same policies are best, and values far from any other reward now keep their digits.
         usual = np.partition(reward, len(reward) // 2)[len(reward) // 2]
         reward = reward - usual
-    search = _Search(model, reward, discount, group, tolerance)
+    search = _FloatIteration(model, reward, discount, group, tolerance)
     with np.errstate(all="ignore"):
         found, settled = search.sweep()
         if not settled:
@@ -57,7 +56,7 @@ def guess(
         return found if tolerance else found._replace(ties=search.ties(found))
 
 
-class _Search:
+class _FloatIteration:
     def __init__(
         self,
         model: Sparse,
@@ -67,14 +66,15 @@ class _Search:
         tolerance: float,
     ) -> None:
         self.model, self.reward, self.group, self.tolerance = model, reward, group, tolerance
-        self.blur = 0.0  # the error that an iterative solve may leave in any value
+        self.solve_error = 0.0  # the error that an iterative solve may leave in any value
         self.stops = discount == 1 and group is None
         self.discount = min(discount, _NEARLY_ONE)
-        self.mixes_fast = model.states > floats.ALWAYS_FACTORISE
+        self.mixes_fast = model.states > routes.KRYLOV_FROM
         counts = np.diff(model.first_choice)
-        self.each = int(counts[0]) if counts.min() == counts.max() <= 8 else 0
+        self.stride = int(counts[0]) if counts.min() == counts.max() <= 8 else 0
         self.look_ahead = 0  # sweeps between solves, which spread a change far at little cost
         self.part = np.zeros(model.states, dtype=np.int64) if group is None else group
+        self.one_part = not self.part.any()
 
     def tell(self, message: str) -> None:
         if self.model.states > _WORTH_REPORTING:
@@ -87,9 +87,27 @@ class _Search:
 
     def greatest(self, scores: Floats) -> Floats:
         """Per state. Where all have equally many choices, strides are several times faster."""
-        if self.each:
-            return reduce(np.maximum, (scores[k :: self.each] for k in range(self.each)))
+        if self.stride:
+            return reduce(np.maximum, (scores[k :: self.stride] for k in range(self.stride)))
         return np.maximum.reduceat(scores, self.model.first_choice[:-1])
+
+    def greedy(self, scores: Floats) -> Indices:
+        if self.stride:
+            places: Indices = scores.reshape(-1, self.stride).argmax(axis=1)
+            return self.model.first_choice[:-1] + places
+        return self.model.best(scores)
+
+    def top(self, values: Floats) -> Any:
+        """For each state, the greatest value in its group."""
+        return values.max() if self.one_part else highest(self.part, values)[self.part]
+
+    def leaders(self, values: Floats) -> Indices:
+        """In each group, the first state of greatest value."""
+        if self.one_part:
+            return np.array([values.argmax()])
+        states = np.flatnonzero(values == self.top(values))
+        found: Indices = states[np.unique(self.part[states], return_index=True)[1]]
+        return found
 
     def sweep(self) -> tuple[Guess, bool]:
         values, spread = np.zeros(self.model.states), np.inf
@@ -99,14 +117,14 @@ class _Search:
                 values, earlier = self.greatest(scores), values
             change = values - earlier
             if not self.stops:
-                change -= highest(self.part, change)[self.part]
+                change -= self.top(change)
             before, spread = spread, np.abs(change).max()
             if self.group is not None:
-                values -= highest(self.group, values)[self.group]
+                values -= self.top(values)
             self.tell(f"value iteration, residual {spread:.0e}")
             # Factorising a small model costs no more than a few sweeps.
             if spread <= self.tolerance or not (self.mixes_fast and spread < before / 2):
-                policy = self.model.best(scores)
+                policy = self.greedy(scores)
                 enough = self.tolerance + 16 * self.noise(policy, values)
                 return Guess(policy, values), bool((np.abs(change) <= enough).all())
 
@@ -127,7 +145,7 @@ class _Search:
             policy = improved
             values, level = self.evaluate(policy, level)
             if rounds >= steer_at and 4 * changes > before:
-                steered = self.shortcut(policy, values, level)
+                steered = self.steered_to_best(policy, values, level)
                 helps = (steered != policy).mean() > 0.01
                 steer_at = rounds + _FIRST_STEER if helps else 3 * rounds
                 if helps:
@@ -137,27 +155,26 @@ class _Search:
 
     def switch(self, policy: Indices, values: Floats) -> Indices:
         scores = self.scores(values)
-        best = self.model.best(scores)
-        noise = self.noise(policy, values) + self.blur
+        best = self.greedy(scores)
+        noise = self.noise(policy, values) + self.solve_error
         return np.where(scores[best] > scores[policy] + noise, best, policy)
 
     def ties(self, found: Guess) -> int:
         scores = self.scores(found.values)
-        least = scores[found.policy] - self.noise(found.policy, found.values) - self.blur
+        least = scores[found.policy] - self.noise(found.policy, found.values) - self.solve_error
         return int((scores >= least[self.model.owner]).sum()) - self.model.states
 
     def noise(self, policy: Indices, values: Floats) -> Floats:
         noise: Floats = _NOISE * (np.abs(values) + np.abs(self.reward[policy]))
         return noise
 
-    def shortcut(self, policy: Indices, values: Floats, level: Floats) -> Indices:
+    def steered_to_best(self, policy: Indices, values: Floats, level: Floats) -> Indices:
         """Head for the best states wherever that pays; improvement spreads a few states a round."""
-        top, bottom = highest(self.part, values)[self.part], -highest(self.part, -values)[self.part]
-        everything = np.ones(len(self.reward), dtype=bool)
-        steps, towards = steer(self.model, everything, leaders(self.part, values))
+        top, bottom = self.top(values), -self.top(-values)
+        steps, towards = steer(self.model, self.leaders(values))
         steered = np.where((steps == 0) | (top - values <= (top - bottom) / 1024), policy, towards)
-        rival, rival_level = self.evaluate(steered, level)
-        advantage = rival - values + (rival_level - level) / (1 - self.discount)
+        other, other_level = self.evaluate(steered, level)
+        advantage = other - values + (other_level - level) / (1 - self.discount)
         return np.where(advantage >= -_NOISE * np.abs(values), steered, policy)
 
     def evaluate(self, policy: Indices, level: Floats) -> tuple[Floats, Floats]:
@@ -165,35 +182,42 @@ class _Search:
         states = self.model.states
         matrix = eye_array(states, format="csr") - self.discount * self.model.kernel[policy]
         right = self.reward[policy] - level
-        narrow = floats.is_narrow(matrix)
-        if self.mixes_fast and not narrow and (found := self.iterated(matrix, right, level)):
-            self.blur = _KRYLOV_ERROR * np.abs(found[0]).max()
-            if self.tolerance or (np.abs(found[0]) < 1e4 * self.blur).mean() < 0.01:
-                return found
-        self.mixes_fast, self.blur = False, 0.0
-        cheap = narrow or matrix.nnz <= 2 * states
-        self.look_ahead = _SWEEPS if cheap else math.isqrt(states) // 2
-        solve, values = floats.factorise(matrix), np.zeros(states)
-        if solve is None:
-            found = self.iterated(matrix, right, level, floats.preconditioner(matrix))
-            self.blur = _KRYLOV_ERROR * np.abs(found[0]).max() if found else np.inf
-            return found or (values, level)
-        for _ in range(1 if self.group is None else 3):
-            values = values + np.nan_to_num(solve(right - matrix @ values), posinf=0, neginf=0)
-            if self.group is not None:
-                top = highest(self.group, values)[self.group]
-                values, rise = values - top, (1 - self.discount) * top
-                right, level = right - rise, level + rise
-        return values, level
-
-    def iterated(
-        self, matrix: csr_array, right: Floats, level: Floats, guide: Solver | None = None
-    ) -> tuple[Floats, Floats] | None:
-        if self.group is None:
-            values = floats.krylov(matrix, right, guide, patient=bool(guide))
-            return None if values is None else (values, level)
         # One state's unknown stands for its group's level, which removes the tiny eigenvalue.
-        anchor = leaders(self.group, right)[self.group]
-        bordered = LinearOperator(matrix.shape, lambda x: matrix @ x + x[anchor], dtype=float)
-        values = floats.krylov(bordered, right, guide, patient=bool(guide))
-        return None if values is None else (values - values[anchor], level + values[anchor])
+        anchor = None if self.group is None else self.leaders(right)[self.group]
+        system = FloatSystem(matrix, may_mix_fast=self.mixes_fast, anchor=anchor)
+        values, rise = self.solve(system, right, anchor)
+        lost = system.iterated and (np.abs(values) < 1e4 * self.solve_error).mean() >= 0.01
+        if lost and system.may_mix_fast and not self.tolerance:
+            system.may_mix_fast = False  # small values need the accuracy of factors
+            values, rise = self.solve(system, right, anchor)
+        self.mixes_fast = system.iterated and system.may_mix_fast
+        if not self.mixes_fast:
+            cheap = system.entries <= 2 * states or system.bandwidth <= routes.NARROW_BAND
+            self.look_ahead = _SWEEPS if cheap else math.isqrt(states) // 2
+        return values, level + rise
+
+    def solve(
+        self, system: FloatSystem, right: Floats, anchor: Indices | None
+    ) -> tuple[Floats, Floats]:
+        """The values, and by how much the level rises."""
+        found, rise = system.solve(right), np.zeros(len(right))
+        if system.iterated:
+            if np.isnan(found).any():
+                self.solve_error = np.inf
+                return rise, rise
+            rise = rise if anchor is None else found[anchor]
+            self.solve_error = _KRYLOV_ERROR * np.abs(found - rise).max()
+            return found - rise, rise
+        self.solve_error, values = 0.0, _finite(found)
+        if self.group is not None:
+            # Factors leave a huge constant in each group. Move it to the level, and refine.
+            for step in range(3):
+                if step:
+                    values += _finite(system.solve(right - rise - system.matrix @ values))
+                top = self.top(values)
+                values, rise = values - top, rise + (1 - self.discount) * top
+        return values, rise
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, 0)

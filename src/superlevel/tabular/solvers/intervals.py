@@ -15,20 +15,27 @@ from scipy.sparse import csgraph, csr_array
 
 from superlevel.exact.effort import report
 from superlevel.tabular.model import Integers
-from superlevel.tabular.solvers.end_components import Mask, end_components, highest
-from superlevel.tabular.solvers.guessing import guess
-from superlevel.tabular.solvers.sparse import Indices, Sparse, added, magnitude, product, ratios
-from superlevel.tabular.solvers.stopping import ONE, quotient
+from superlevel.tabular.solvers.end_components import end_components, quotient
+from superlevel.tabular.solvers.float_iteration import guess
+from superlevel.tabular.solvers.iteration import ONE
+from superlevel.tabular.solvers.routes import Stalled
+from superlevel.tabular.solvers.sparse import (
+    Bracket,
+    Indices,
+    Mask,
+    Sparse,
+    added,
+    highest,
+    magnitude,
+    product,
+    ratios,
+)
 
 GRID = 64  # grid steps in a width; rounding costs a few of them
-_SHORTER_VIEWS = 1 - 2.0**-24, 1 - 2.0**-12  # discounts
+_SMALLER_DISCOUNTS = 1 - 2.0**-24, 1 - 2.0**-12
 _HOPELESS_BITS = 200
 _MOST_BITS = 4096
 _TIE = 2**20  # grid steps; values are further from the truth than their residuals are from 0
-
-
-class Stalled(Exception):
-    """Floats cannot narrow the bounds any further."""
 
 
 class Residuals(NamedTuple):
@@ -59,19 +66,20 @@ def narrow(
 ) -> Residuals:
     """Integer values with high - low <= GRID / 2. Where the model stops, low <= 0 <= high."""
     found, policy = _residuals(model, discount, group, start), None
-    # A shorter view of a gain cannot see rare moves, which is harmless if they change little.
-    views = [float(discount), *(() if group is None else _SHORTER_VIEWS)]
+    # A smaller discount hides rare moves, which is harmless if they change a gain little.
+    discounts = [float(discount), *(() if group is None else _SMALLER_DISCOUNTS)]
     while (spread := found.spread) > GRID // 2:
         report(f"narrowing the bounds: {spread.bit_length():,} bits to go")
         residual = found.residual
         if residual.dtype == object:  # floats span too few powers of 2 for hopeless choices too
             residual = np.maximum(residual, -spread << _HOPELESS_BITS)
         reward, exponent = ratios(residual)
-        step = guess(model, reward, views[0], group, math.ldexp(GRID / 8, -exponent), policy).values
+        tolerance = math.ldexp(GRID / 8, -exponent)
+        step = guess(model, reward, discounts[0], group, tolerance, policy).values
         better = _residuals(model, discount, group, added(found.values, _rounded(step, exponent)))
         if better.spread <= max(spread, GRID) // 2:
             found, policy = better, better.policy
-        elif not (views := views[1:]):
+        elif not (discounts := discounts[1:]):
             raise Stalled
     return found
 
@@ -104,8 +112,8 @@ def _residuals(
         values, residual = np.zeros(model.states, dtype=np.int64), model.earned // model.total
     else:
         top, bottom = discount.as_integer_ratio()
-        ahead = added(product(model.earned, bottom), product(model.ahead(values), top))
-        residual = added(ahead // product(model.total, bottom), -values[model.owner])
+        backup = added(product(model.earned, bottom), product(model.expected_next(values), top))
+        residual = added(backup // product(model.total, bottom), -values[model.owner])
     part = np.zeros(model.states, dtype=np.int64) if group is None else group
     policy = model.best(residual)
     high = highest(part, residual[policy])[part] + 1
@@ -124,37 +132,26 @@ def _rounded(values: Integers, exponent: int) -> Integers:
     return product(np.rint(np.ldexp(values, exponent - shift)).astype(np.int64), 1 << shift)
 
 
-def enclose_discounted(
-    model: Sparse, discount: Fraction, width: Fraction
-) -> tuple[Indices, Integers, Integers, int]:
-    """A policy, and lower and upper numerators over a denominator."""
-    grid = grid_for(width * (1 - discount))
-    policy, values, low, high, _ = narrow(scaled(model, grid), discount)
-    below, above = (int(end[0]) / (1 - discount) for end in (low, high))
-    lower, upper = (np.array([end], dtype=object) for end in (math.floor(below), math.ceil(above)))
-    return policy, added(values, lower), added(values, upper), grid
+def enclose_stopping(model: Sparse, low: Integers, high: Integers, width: int) -> Bracket:
+    """Bounds for a model whose choices earn `low` to `high`, and whose loops lose.
 
-
-def enclose_stopping(
-    model: Sparse, low: Integers, high: Integers, width: int
-) -> tuple[Indices, Integers, Integers, int]:
-    """Bounds, times a factor, for a model whose choices earn `low` to `high`, and whose loops lose.
-
-    A toll for each step gives values that a policy keeps up, and a bonus gives values that no
-    choice can raise. Both cost in proportion to the time to stop, so the factor grows to suit.
+    A penalty for each step gives values that a policy keeps up, and a bonus gives values that no
+    choice can raise. Both cost in proportion to the time to stop, so the grid grows to suit.
     """
     for bits in (16, 32, 64):
         factor = 1 << bits
-        policy, lower, *_ = narrow(_paid(replace(model, earned=product(low, factor)), -1), ONE)
+        policy, lower, *_ = narrow(
+            _with_bonus(replace(model, earned=product(low, factor)), -1), ONE
+        )
         generous = replace(model, earned=product(high, factor))
         plateau = _plateaus(generous, lower, width << (3 * bits // 4 - 4))
-        upper = narrow(_paid(quotient(generous, plateau).model, 1), ONE).values[plateau]
+        upper = narrow(_with_bonus(quotient(generous, plateau).model, 1), ONE).values[plateau]
         if magnitude(added(upper, -lower)) <= width * factor:
-            return policy, lower, upper, factor
+            return Bracket(policy, lower, upper, factor)
     raise Stalled
 
 
-def _paid(model: Sparse, sign: int) -> Sparse:
+def _with_bonus(model: Sparse, sign: int) -> Sparse:
     return replace(model, earned=added(model.earned, product(model.total, sign * GRID)))
 
 
@@ -172,15 +169,10 @@ def _plateaus(model: Sparse, values: Integers, close: int) -> Indices:
     inside = np.logical_and.reduceat(
         plateau[source] == plateau[model.successor], model.first_entry[:-1]
     )
-    hides_a_reward = (inside & (model.earned > 0) & _moves(model)).any()
+    hides_a_reward = (inside & (model.earned > 0) & ~model.stops()).any()
     return np.arange(model.states) if hides_a_reward else plateau
 
 
-def _moves(model: Sparse) -> Mask:
-    moves: Mask = np.add.reduceat(model.weight, model.first_entry[:-1]) == model.total
-    return moves
-
-
 def _free(model: Sparse) -> Mask:
-    free: Mask = _moves(model) & (model.earned == 0)
+    free: Mask = ~model.stops() & (model.earned == 0)
     return free

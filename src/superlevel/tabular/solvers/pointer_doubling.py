@@ -1,70 +1,60 @@
 """Policy iteration for stopping models in which many moves are certain, as in protocols and mazes.
 
-A *corridor* is a run of certain moves. Pointer doubling sums the rewards along all corridors at
-once, which leaves a small linear system over the states where the policy's chain branches.
+Pointer doubling sums the rewards along all runs of certain moves at once, which leaves a small
+linear system over the states where the policy's chain branches.
 """
 
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from superlevel.exact.linear import floats
-from superlevel.tabular.evaluation import total_reward
+from superlevel.exact.linear.floats import FloatSystem
+from superlevel.exact.linear.routes import DENSE_LU
 from superlevel.tabular.model import Integers, integer_array
-from superlevel.tabular.solvers.end_components import Mask
+from superlevel.tabular.solvers.end_components import proper_policy
+from superlevel.tabular.solvers.iteration import ONE, total_reward
+from superlevel.tabular.solvers.routes import FEW_BRANCHES
 from superlevel.tabular.solvers.sparse import (
+    Bracket,
     Floats,
     Indices,
+    Mask,
     Sparse,
     added,
-    magnitude,
     offsets,
     product,
 )
-from superlevel.tabular.solvers.stopping import proper_policy
 
 _SWEEPS = 4  # of value iteration between solves
 _MOST_ROUNDS = 30
 _NOISE = 2.0**-40
 _FACTORS = np.arange(2, 65)  # by which a short denominator grows
-_FEW_BRANCHES = 40  # states, up to which an exact solve is as quick as any guess
 
 
 class _Contracted(NamedTuple):
     """A policy's chain, from one branching state to the next."""
 
     chain: Sparse  # a successor may be listed more than once
-    end: Indices  # per original state: the state of `chain` at the end of its corridor
+    end: Indices  # per original state: the state of `chain` at the end of its run
     earned: Integers  # on the way there
 
 
-def certain_moves(model: Sparse) -> Mask | None:
-    """The choices with one successor, if they are many and their sums fit in machine words."""
-    certain = (model.total == 1) & (model.weight[model.first_entry[:-1]] == 1)
-    largest = magnitude(model.earned) * magnitude(model.total) * model.states
-    fits = object not in (model.earned.dtype, model.total.dtype) and largest < 2**60
-    return certain if fits and 4 * np.count_nonzero(certain) > len(certain) else None
-
-
-def solve(
-    model: Sparse, certain: Mask, policy: Indices, always_stops: bool
-) -> tuple[Indices, Integers, int] | None:
+def solve(model: Sparse, certain: Mask, policy: Indices, always_stops: bool) -> Bracket | None:
     """From a policy that stops, one that floats cannot improve and its exact values, or None."""
     for _ in range(_MOST_ROUNDS):
         if (contracted := _contract(model, certain, policy)) is None:
             return None
-        if len(model.total) == model.states and contracted.chain.states <= _FEW_BRANCHES:
-            return policy, *_exact_values(contracted, None)
-        if (branching := _float_values(contracted.chain)) is None:
+        chain = contracted.chain
+        if model.choices == model.states and chain.states <= FEW_BRANCHES:
+            return _exact_values(policy, contracted, None)
+        if (branching := _float_values(chain)) is None:
             return None
-        values = contracted.earned + branching[contracted.end]
-        improved = _improved(model, policy, values)
+        improved = _improved(model, policy, contracted.earned + branching[contracted.end])
         if improved is None:
-            if not (always_stops or _stops(contracted.chain)):
+            if not always_stops and proper_policy(chain, chain.stops())[1].any():
                 return None  # rounding has made a loop look better than it is
-            return policy, *_exact_values(contracted, branching)
+            return _exact_values(policy, contracted, branching)
         policy = improved
     return None
 
@@ -89,29 +79,23 @@ def _contract(model: Sparse, certain: Mask, policy: Indices) -> _Contracted | No
     return _Contracted(chain, end, earned)
 
 
-def _stops(chain: Sparse) -> bool:
-    stops = np.add.reduceat(chain.weight, chain.first_entry[:-1]) < chain.total
-    return not proper_policy(chain, np.ones_like(stops), stops)[1].any()
-
-
 def _float_values(chain: Sparse) -> Floats | None:
     size, row = chain.states, np.repeat(np.arange(chain.states), chain.size)
-    if size <= floats.ALWAYS_DENSE:
+    if size <= DENSE_LU:  # building a sparse matrix would take longer than the solve
         matrix = np.diag(chain.total.astype(float))
         np.subtract.at(matrix, (row, chain.successor), chain.weight)
-        solver: floats.Solver | None = floats.dense(matrix)
     else:
         own = np.arange(size)
         places = np.concatenate([own, row]), np.concatenate([own, chain.successor])
-        entries = np.concatenate([chain.total, -chain.weight], dtype=float)
-        solver = floats.factorise(csr_array((entries, places)))
-    values = solver(chain.earned.astype(float)) if solver else None
+        matrix = csr_array((np.concatenate([chain.total, -chain.weight], dtype=float), places))
+    system = FloatSystem(matrix, may_mix_fast=False)
+    values = system.solve(chain.earned.astype(float)) if system.can_factorise else None
     return values if values is not None and np.isfinite(values).all() else None
 
 
 def _improved(model: Sparse, policy: Indices, values: Floats) -> Indices | None:
     """The greedy policy after a few sweeps, or None if no choice is clearly better."""
-    if len(model.total) == model.states:
+    if model.choices == model.states:
         return None
     reward = model.rewards[0]
     noise = _NOISE * (np.abs(values) + np.abs(reward[policy]))
@@ -128,14 +112,15 @@ def _improved(model: Sparse, policy: Indices, values: Floats) -> Indices | None:
     return improved
 
 
-def _exact_values(contracted: _Contracted, guess: Floats | None) -> tuple[Integers, int]:
+def _exact_values(policy: Indices, contracted: _Contracted, guess: Floats | None) -> Bracket:
     chain = contracted.chain
     found = None if guess is None else _short_values(chain, guess)
     if found is None:
         listed = chain.merged().chain(list(range(chain.states)))
-        values, denominator = total_reward(listed, Fraction(1))
+        values, denominator = total_reward(listed, ONE)
         found = integer_array(values), denominator
-    return added(product(contracted.earned, found[1]), found[0][contracted.end]), found[1]
+    value = added(product(contracted.earned, found[1]), found[0][contracted.end])
+    return Bracket(policy, value, value, found[1])
 
 
 def _short_values(chain: Sparse, guess: Floats) -> tuple[Integers, int] | None:

@@ -1,0 +1,47 @@
+"""Choosing a method from an ordered table, and keeping a record of the methods that ran."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Generic, NamedTuple, TypeVar
+
+Problem = TypeVar("Problem")
+Answer = TypeVar("Answer")
+
+_record: ContextVar[dict[str, None] | None] = ContextVar("routes", default=None)
+
+
+class Route(NamedTuple, Generic[Problem, Answer]):
+    """A method for the problems that it suits. Its attempt gives None to leave one to the next."""
+
+    name: str
+    suits: Callable[[Problem], object]
+    attempt: Callable[..., Answer | None]
+
+
+def always(_: object) -> bool:
+    return True
+
+
+def follow(
+    routes: Iterable[Route[Problem, Answer]], problem: Problem, *arguments: Any
+) -> Answer | None:
+    """The answer of the first route that suits the problem and does not give it up."""
+    for name, suits, attempt in routes:
+        if suits(problem):
+            if (record := _record.get()) is not None:
+                record[name] = None
+            if (answer := attempt(problem, *arguments)) is not None:
+                return answer
+    return None
+
+
+@contextmanager
+def recording() -> Iterator[Iterable[str]]:
+    """The names of the routes that run meanwhile, in the order in which each first starts."""
+    record: dict[str, None] = {}
+    token = _record.set(record)
+    try:
+        yield record
+    finally:
+        _record.reset(token)
