@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from superlevel.report.path_plot import path_figure
+from superlevel.plots.path import path_figure
 
 ROWS = [["3/4", "1/4"], ["1/4", "3/4"]]
 

@@ -249,7 +249,7 @@ def test_the_corruption_and_best_total_of_each_family(adversary, level, least_lo
 
 
 def test_a_learner_has_one_colour_in_every_plot():
-    from superlevel.report.regret_plots import regret_figure
+    from superlevel.plots.regret import regret_figure
 
     def colours(*learners):
         named = {learner_name(learner): learner for learner in learners}
@@ -267,7 +267,7 @@ def test_a_learner_has_one_colour_in_every_plot():
 
 
 def test_names_stay_text_in_a_spreadsheet_and_in_a_plot():
-    from superlevel.report.regret_plots import regret_figure
+    from superlevel.plots.regret import regret_figure
 
     names = ["=1+1", r"_$\bad$"]
     learners = dict.fromkeys(names, Reconstruction())

@@ -15,7 +15,7 @@ from superlevel.notation.concrete import quantity
 from superlevel.prover.narration import names_in
 from superlevel.prover.outcome import prove
 from superlevel.refuter.hunting import Hunt
-from superlevel.report.markup import mathml
+from superlevel.report.markup.mathml import mathml
 from superlevel.runner import find
 from support.lemmas.drawing import Inputs
 from support.lemmas.intended import Intended, Undefined, is_rational

@@ -8,19 +8,23 @@ import pytest
 from superlevel import MDP, Claim
 from superlevel.episodic import Episode, History, Layout
 from superlevel.neural import Network, one_hot
-from superlevel.report import diagrams
+from superlevel.report.diagrams import models
 from superlevel.report.instances import Shape, instance
-from superlevel.report.pages import render
 from support.report_runs import read, words, written
+
+
+def panels(model):
+    """The words in each panel of its diagram."""
+    _, *drawn = ElementTree.fromstring(models.draw(model))
+    return [[text.strip() for text in panel.itertext() if text.strip()] for panel in drawn]
 
 
 def test_a_diagram_has_an_arrow_for_each_transition():
     tiny = Fraction(1, 10**6)
     mdp = MDP([[[tiny, 1 - tiny], [0, 1]], [["1/3", "2/3"], None]], [[1, "1/2"], [0, None]])
-    svg = ElementTree.fromstring(render("diagram.svg", **diagrams.layout(mdp)))
-    first, second = (" ".join(panel.itertext()).split() for panel in svg[1:])
-    assert first == ["action", "0", "0", "r=1", "1", "r=0", "≈1e-6", "≈1", "1/3", "2/3"]
-    assert second == ["action", "1", "0", "r=1/2", "1", "1"]
+    first, second = panels(mdp)
+    assert first == ["action 0", "0", "r=1", "1", "r=0", "≈1e-6", "≈1", "1/3", "2/3"]
+    assert second == ["action 1", "0", "r=1/2", "1", "1"]
 
 
 def test_episodes_that_are_alike_share_their_panels():
@@ -28,14 +32,14 @@ def test_episodes_that_are_alike_share_their_panels():
     left, split = (shape.kernel([[row], [[1]], [[1]]]) for row in ([1, 0], ["1/3", "2/3"]))
     losses = shape.losses([[0], [1], ["1/2"]])
     episodes = [Episode(kernel, losses, shape.policy()) for kernel in (left, split, left)]
-    first, second = diagrams.layout(History(shape, tuple(episodes)))["panels"]
-    assert (first.title, second.title) == ("episode 0, 2: action 0", "episode 1: action 0")
-    assert [arrow.label for arrow in second.arrows] == ["1/3", "2/3", "", ""]
-    assert [node.earns for node in first.nodes] == ["loss 0", "loss 1", "loss 1/2", ""]
+    first, second = panels(History(shape, tuple(episodes)))
+    nodes = ["0", "loss 0", "1", "loss 1", "2", "loss 1/2", "3"]
+    assert first == ["episode 0, 2: action 0", *nodes]
+    assert second == ["episode 1: action 0", *nodes, "1/3", "2/3"]
 
 
 def test_a_large_model_gets_no_diagram():
-    assert diagrams.layout(MDP([[{0: 1}]] * 6)) is None
+    assert models.draw(MDP([[{0: 1}]] * 6)) is None
 
 
 def test_a_network_is_drawn_with_its_weights_and_tabulated_by_state():

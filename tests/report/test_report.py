@@ -11,7 +11,7 @@ import pytest
 from superlevel import Assumption, Claim, report
 from superlevel.files import OutputFolder
 from superlevel.report import sources
-from superlevel.report.pages import anchor
+from superlevel.report.markup import anchor
 from superlevel.runner import Verification, find, verify
 from support.places import ROOT
 from support.report_runs import MARKUP, by_hand, hostile, of_every_kind, read, words, write, written

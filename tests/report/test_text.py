@@ -1,15 +1,14 @@
 """Users' text and formulas, in HTML, Markdown and LaTeX."""
 
-import html
 import re
 import shutil
 import subprocess
+from html import escape, unescape
 from importlib import import_module
 
 import pytest
 
-from superlevel.report import latex, markup, pages
-from superlevel.report.pages import HTML, LATEX
+from superlevel.report.markup import html, latex, markdown, prose
 from superlevel.runner import find
 from support.report_runs import MARKDOWN, by_hand, hostile, of_every_kind, words, write, written
 
@@ -33,8 +32,8 @@ def shipped_texts():
 
 def test_every_shipped_formula_stays_a_formula():
     texts = shipped_texts()
-    assert [text for text in texts if re.search(r"[$\\]", HTML.prose(text))] == []
-    assert [text for text in texts if r"\$" in LATEX.prose(text)] == []
+    assert [text for text in texts if re.search(r"[$\\]", prose(html, text))] == []
+    assert [text for text in texts if r"\$" in prose(latex, text)] == []
 
 
 @pytest.mark.parametrize(
@@ -42,8 +41,8 @@ def test_every_shipped_formula_stays_a_formula():
     ["from $5 to $10", r"$\href{javascript:go()}{x}$", r"$\style{color:red}{x}$", "$x_$", "$ x $"],
 )
 def test_what_is_not_plain_mathematics_is_shown_as_written(text):
-    assert html.unescape(HTML.prose(text)) == text
-    assert words(MARKDOWN.render(pages.MARKDOWN.prose(text))) == text
+    assert unescape(prose(html, text)) == text
+    assert words(MARKDOWN.render(prose(markdown, text))) == text
 
 
 @pytest.mark.parametrize(
@@ -51,20 +50,20 @@ def test_what_is_not_plain_mathematics_is_shown_as_written(text):
     ["# a", "- a", "+ a", "1. a", "2023) a", "[a](b)", "**a** _b_", "`a`", "&amp; <b>", "---"],
 )
 def test_markdown_syntax_is_escaped(text):
-    rendered = MARKDOWN.render(markup.text_markdown(text))
-    assert rendered == f"<p>{html.escape(text)}</p>\n"
+    rendered = MARKDOWN.render(markdown.text(text))
+    assert rendered == f"<p>{escape(text)}</p>\n"
 
 
 def test_formulas():
-    assert HTML.prose(r"$a<b$ costs \$1") == (
+    assert prose(html, r"$a<b$ costs \$1") == (
         "<math><mi>a</mi><mo>&lt;</mo><mi>b</mi></math> costs $1"
     )
-    assert HTML.prose("$a$ and $b$.").endswith(
+    assert prose(html, "$a$ and $b$.").endswith(
         'and <span class="tied"><math><mi>b</mi></math>.</span>'
     )
-    assert "<mtext>&lt;b&gt;</mtext>" in HTML.prose(r"$\text{<b>}$")
-    assert HTML.prose("$f(x,y) = g(x,y) + 1$").count("<math>") == 3
-    assert pages.MARKDOWN.prose(r"$|x|$") == r"$`\vert x\vert `$"
+    assert "<mtext>&lt;b&gt;</mtext>" in prose(html, r"$\text{<b>}$")
+    assert prose(html, "$f(x,y) = g(x,y) + 1$").count("<math>") == 3
+    assert prose(markdown, r"$|x|$") == r"$`\vert x\vert `$"
 
 
 @pytest.mark.parametrize(
@@ -75,7 +74,7 @@ def test_formulas():
     ],
 )
 def test_references_become_links(text, linked):
-    shown = HTML.prose(text, {"Lemma 5": "a/5", "Lemma 5.1": "a/5.1", "a/b": "a/b"})
+    shown = prose(html, text, {"Lemma 5": "a/5", "Lemma 5.1": "a/5.1", "a/b": "a/b"})
     assert re.findall("<a [^>]*>([^<]*)", shown) == linked
 
 

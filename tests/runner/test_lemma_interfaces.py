@@ -8,7 +8,7 @@ import pytest
 
 import superlevel
 from superlevel.files import OutputFolder
-from superlevel.report import latex, markup
+from superlevel.report.markup import html, latex
 from support.places import ROOT
 
 DRAFT = '''
@@ -85,7 +85,7 @@ def test_every_formula_of_the_report_is_typeset(verified):
     folder, run = verified
     for line in run.claims[0].proof:
         for formula in filter(None, [line.latex, *line.reason_latex.split("$")[1::2]]):
-            assert markup.mathml(formula), formula
+            assert html.formula(formula), formula
             assert latex.formula(formula), formula
     page = (folder / "out" / "reports" / "index.html").read_text()
     assert "The claim requires <math>" in page

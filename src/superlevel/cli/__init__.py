@@ -14,6 +14,7 @@ import typer
 
 from superlevel.cli import check, claims, connect, models, regret, robust, tighten
 from superlevel.errors import InputError, Rejected
+from superlevel.wording import printable
 
 _SAVING_SECONDS = 5
 
@@ -82,7 +83,5 @@ def main() -> None:
             sys.exit(141)  # as a shell reports a closed pipe; 1 would mean an unexpected verdict
         raise
     except (InputError, Rejected) as error:
-        from superlevel.cli.output import plain
-
-        print(f"error: {plain(str(error))}", file=sys.stderr)
+        print(f"error: {printable(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -127,7 +127,7 @@ def plot_format(file: Path) -> str:
 def draw(
     joined: Joined, answer: dict[str, Any], file: Path, progress: Callable[[str], None]
 ) -> None:
-    from superlevel.report.path_plot import path_figure
+    from superlevel.plots.path import path_figure
 
     steps = _STEPS if joined.mdp.states <= _MANY_STATES else _FEWER_STEPS
     points = []

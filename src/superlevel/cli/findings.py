@@ -11,11 +11,12 @@ from rich.text import Text
 from superlevel.claims import Verdict
 from superlevel.claims.proof_lines import as_text
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
-from superlevel.cli.output import plain, print_table, say
+from superlevel.cli.output import print_table, say
 from superlevel.notation import Lemma
 from superlevel.runner import Counterexample, Entry, Result, Verification
 from superlevel.runner.cases.display import Failure
 from superlevel.runner.saved import files
+from superlevel.wording import capitalised, counted, printable
 
 T = TypeVar("T")
 
@@ -164,7 +165,7 @@ def print_summary(run: Verification) -> None:
 
 
 def describe(result: Result) -> str:
-    return plain("\n".join(_lines(result)))
+    return printable("\n".join(_lines(result)))
 
 
 def _relation(comparison: Failure) -> str:
@@ -180,7 +181,7 @@ def _relation(comparison: Failure) -> str:
 def _lines(result: Result) -> Iterator[str]:
     name = result.id + (f" without '{result.dropped}'" if result.dropped else "")
     is_lemma = isinstance(result.entry.claim, Lemma)
-    counted = f"{result.cases:,} {'exact ' * is_lemma}case{'' if result.cases == 1 else 's'}"
+    cases = counted(result.cases, "exact case" if is_lemma else "case")
     further = f", and {result.searched:,} more in a search" if result.searched else ""
     further *= not is_lemma
     if result.verdict is Verdict.PROVED:
@@ -189,9 +190,9 @@ def _lines(result: Result) -> Iterator[str]:
         for issued in result.certificates:
             yield f"Certified: {issued.statement}" + (f"\n  {issued.path}" if issued.path else "")
     elif result.verdict is Verdict.HELD:
-        counted += f", {result.nontrivial:,} nontrivial{further}"
+        cases += f", {result.nontrivial:,} nontrivial{further}"
         left_out = f", but for {result.undecided:,} undecided" if result.undecided else ""
-        yield f"{name}: held on {counted}{left_out}. That is not a proof."
+        yield f"{name}: held on {cases}{left_out}. That is not a proof."
         if is_lemma and result.searched:
             yield f"A search in floats tried {result.searched:,} more, and led to no exact failure."
     elif is_lemma:
@@ -199,9 +200,9 @@ def _lines(result: Result) -> Iterator[str]:
         yield f"{name}: {result.verdict}{meaning}."
     else:
         meaning = VERDICT_MEANINGS[result.verdict]
-        yield f"{name}: {result.verdict} ({meaning}); {counted} tried{further}."
+        yield f"{name}: {result.verdict} ({meaning}); {cases} tried{further}."
     if result.reason:
-        yield result.reason[0].upper() + result.reason[1:]
+        yield capitalised(result.reason)
     if result.counterexample:
         yield from _finding(result, result.counterexample)
     for each in result.tightest:

@@ -11,6 +11,7 @@ from typing import Any
 from superlevel.cli.output import say
 from superlevel.exact.numbers import abbreviated, decimal, readable
 from superlevel.tabular import MDP
+from superlevel.wording import counted
 
 _ALL_UP_TO, _FIRST = 64, 12
 _LOG_SECONDS = 5
@@ -79,10 +80,6 @@ def how_many_listed(count: int, everything: bool) -> int:
 def show_rest(count: int, noun: str, plural: str = "s") -> None:
     if count:
         say(f"... and {counted(count, f'more {noun}', plural)}; --all or --json lists them.")
-
-
-def counted(number: int, noun: str, plural: str = "s") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else plural}"
 
 
 def state_label(mdp: MDP, s: int) -> str:

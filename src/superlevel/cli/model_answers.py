@@ -7,7 +7,6 @@ from typing import Any
 
 from superlevel.cli.listing import (
     choice_label,
-    counted,
     how_many_listed,
     names_document,
     outward_bounds,
@@ -19,6 +18,7 @@ from superlevel.cli.output import print_table, say
 from superlevel.exact.numbers import readable
 from superlevel.tabular import MDP, Solution, Stationary
 from superlevel.tabular.model import ZERO
+from superlevel.wording import counted
 
 _CLASSES = 5
 

@@ -1,4 +1,4 @@
-"""What commands print. Users' text passes through `plain`, so it stays text in a terminal."""
+"""What commands print. Users' text passes through `printable`, so it stays text."""
 
 import json
 import sys
@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from superlevel.exact.numbers import readable, text
+from superlevel.wording import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -20,13 +21,8 @@ if TYPE_CHECKING:
 _UNWRAPPED = 10_000
 
 
-def plain(words: str) -> str:
-    """Control characters other than line breaks, spelled out."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in words)
-
-
 def say(words: str = "") -> None:
-    print(plain(words))
+    print(printable(words))
 
 
 def print_json(document: Any) -> None:
@@ -53,7 +49,7 @@ def _cell(value: Any) -> Text:
         return value
     if isinstance(value, Fraction):
         return Text(readable(value))
-    return Text("-" if value is None else plain(str(value)))
+    return Text("-" if value is None else printable(str(value)))
 
 
 def progress_bar() -> "Progress":

@@ -18,6 +18,7 @@ from superlevel.episodic import Bounds, Row, Trial, figure_data, rows_csv, summa
 from superlevel.errors import InputError
 from superlevel.exact.numbers import decimal
 from superlevel.files import OutputFolder
+from superlevel.wording import printable
 
 
 class Results:
@@ -57,7 +58,7 @@ class Results:
             if self.rows:
                 self.save()
                 print(
-                    f"the runs that finished are in {output.plain(str(self.files[0]))}",
+                    f"the runs that finished are in {printable(str(self.files[0]))}",
                     file=sys.stderr,
                 )
             raise
@@ -76,18 +77,16 @@ class Results:
         )
         self.files = [self._add_to_csv()]
         for x, name in self.plots.items():
-            from superlevel.report.regret_plots import regret_figure
+            from superlevel.plots.regret import regret_figure
 
-            title = output.plain(
-                f"Regret on {Path(self.adversary).name}: mean and range over seeds"
-            )
+            title = printable(f"Regret on {Path(self.adversary).name}: mean and range over seeds")
             picture = io.BytesIO()
             regret_figure(figure_data(self.rows, x, title)).savefig(picture, format="png")
             self.files.append(self.folder.write(name, picture.getvalue()))
 
     def _add_to_csv(self) -> Path:
         """Earlier rows stay, and a run that gave the same result before is listed once."""
-        header, *new = rows_csv(self.rows, output.plain(self.adversary)).splitlines()
+        header, *new = rows_csv(self.rows, printable(self.adversary)).splitlines()
         path = self.folder.root / self.csv
         try:
             with FileLock(self.folder.root / ".superlevel-regret-lock"):  # two runs may share it

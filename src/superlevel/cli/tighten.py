@@ -45,7 +45,7 @@ def tighten(
     else:
         say("\n".join(_lines(found)))
     if plot and found.profile:
-        from superlevel.report.constant_plot import save_plot
+        from superlevel.plots.constant import save_plot
 
         save_plot(found, plot)
     if unsaved:

@@ -11,7 +11,7 @@ from superlevel.errors import InputError
 from superlevel.exact.numbers import text
 from superlevel.notation import Lemma
 from superlevel.report.instances import Shape, instance, is_small
-from superlevel.report.pages import anchor
+from superlevel.report.markup import anchor
 from superlevel.runner import Counterexample, Entry, Result, Verification, replay
 from superlevel.runner.cases import codec
 from superlevel.runner.cases.display import as_text

@@ -1,52 +1,43 @@
-"""Which figures a run calls for. Each is drawn from data that a shipped claim recorded."""
+"""The figures of shipped claims, which `theorems/SOURCE/_figures.py` draws from recorded data.
+
+Its `FIGURES` maps the name of a record to a function that yields titles, captions and figures.
+"""
 
 import io
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
-DRAWN = (
-    "hills",
-    "volcano",
-    "superlevel_set",
-    "disconnected_set",
-    "return_along_path",
-    "regret_figures",
-)
+from superlevel.runner.catalogue import SHIPPED
+
 _WIDTH, _HEIGHT = 4.8, 3.7  # inches: the lettering stays legible on a phone
 
 
-@dataclass(frozen=True)
-class Drawing:
-    name: str
-    claim: str
-    title: str
-    caption: str
-    svg: str
-
-
-def drawings(claims: Sequence[dict[str, Any]]) -> list[Drawing]:
-    due = [
-        (claim["id"], key, claim["data"][key])
-        for key in DRAWN
-        for claim in claims
-        if claim["shipped"] and key in claim["data"]
-    ]
-    return [drawing for each in due for drawing in _drawn(*each)]
-
-
-def _drawn(claim: str, key: str, data: Any) -> Iterator[Drawing]:
+def draw(claim: dict[str, Any], pictures: dict[str, str]) -> list[dict[str, str]]:
+    """What the report says of each of the claim's figures. Their SVG is added to `pictures`."""
+    module = f"{SHIPPED}.{claim['id'].partition('/')[0]}._figures"
+    if not (claim["shipped"] and claim["data"] and find_spec(module)):
+        return []
     import matplotlib
 
-    from superlevel.report.plots import PLOTS
-
+    figures: list[dict[str, str]] = []
     # A user's own style must not reach the report, and neither may random ids or the date.
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update({"svg.hashsalt": "superlevel", "svg.fonttype": "path"})
-        for number, (title, caption, figure) in enumerate(PLOTS[key](data), 1):
-            figure.set_size_inches(_WIDTH, _HEIGHT)
-            svg = io.StringIO()
-            figure.savefig(svg, format="svg", dpi=170, metadata={"Date": None, "Creator": None})
-            name = f"{claim.replace('/', '-')}-figure-{number}"
-            yield Drawing(name, claim, title, caption, svg.getvalue())
+        for record, plot in import_module(module).FIGURES.items():
+            if record not in claim["data"]:
+                continue
+            for title, caption, figure in plot(claim["data"][record]):
+                name = f"{claim['id'].replace('/', '-')}-figure-{len(figures) + 1}"
+                pictures[name] = _svg(figure)
+                about = {"name": name, "claim": claim["id"], "record": record}
+                figures.append(about | {"title": title, "caption": caption})
+    return figures
+
+
+def _svg(figure: Any) -> str:
+    figure.set_size_inches(_WIDTH, _HEIGHT)
+    svg = io.StringIO()
+    figure.savefig(svg, format="svg", dpi=170, metadata={"Date": None, "Creator": None})
+    return svg.getvalue()

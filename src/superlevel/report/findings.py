@@ -9,8 +9,8 @@ from typing import Any
 
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
 from superlevel.report.document import Document
-from superlevel.report.pages import counted, listed
 from superlevel.report.sources import AS_PRINTED, OWNERS, is_main_result, owner
+from superlevel.wording import counted, listed
 
 _STANDING = ("proved", "held", "consistent")
 _OUTCOMES = {

@@ -15,11 +15,11 @@ from superlevel.episodic import History
 from superlevel.exact.numbers import abbreviated
 from superlevel.neural import Network
 from superlevel.refuter.showing import ShownCase
-from superlevel.report import diagrams, network_diagrams
-from superlevel.report.pages import counted, render
+from superlevel.report.diagrams import models, networks
 from superlevel.runner.cases.codec import contents
 from superlevel.runner.cases.display import as_text, cell
 from superlevel.tabular import MDP
+from superlevel.wording import counted
 
 MAX_PARTS, MAX_ENTRIES = 40, 1500  # beyond these, a counterexample is shown as text
 _OF_PAIRS = re.compile(r"polic|reward|^(pi|r|Q)\d*$")
@@ -131,13 +131,13 @@ def _model(mdp: MDP, name: str, rewarded: bool = True) -> dict[str, Any]:
         f"{counted(mdp.states, 'state')} and {counted(mdp.actions, 'action')}."
     )
     words += f" The start distribution is {as_text(mdp.start)}." if mdp.initial else ""
-    return _part(name, words, picture=_diagram(mdp), tables=[_table(header, rows)])
+    return _part(name, words, picture=models.draw(mdp), tables=[_table(header, rows)])
 
 
 def _lemma_case(case: ShownCase, shape: Shape) -> dict[str, Any]:
     words = f"{counted(shape.states or 1, 'state')} and {counted(shape.actions or 1, 'action')}"
     words += "".join(f", {name} = {cell(x)}" for name, x in case.numbers.items()) + "."
-    picture = _diagram(MDP(*case.model.values())) if case.model else None
+    picture = models.draw(MDP(*case.model.values())) if case.model else None
     caption = f" The drawing shows {' and '.join(case.model)}." if picture else ""
     tables = [_table(*table) for table in case.tables]
     return _part("", words, picture=picture, caption=caption, tables=tables)
@@ -158,7 +158,7 @@ def _history(history: History, name: str) -> dict[str, Any]:
         f"{counted(len(episodes), 'episode')} of {counted(shape.horizon, 'step')}, from state 0 to "
         f"state {shape.states - 1}. The policy is the learner's probability of the action."
     )
-    return _part(name, words, picture=_diagram(history), tables=[_table(header, rows)])
+    return _part(name, words, picture=models.draw(history), tables=[_table(header, rows)])
 
 
 def _moves(shape: Any, state: int, row: Sequence[Fraction]) -> str:
@@ -166,13 +166,8 @@ def _moves(shape: Any, state: int, row: Sequence[Fraction]) -> str:
     return ", ".join(str(t) if p == 1 else f"{t} ({abbreviated(p)})" for t, p in moves if p)
 
 
-def _diagram(model: MDP | History) -> str | None:
-    drawn = diagrams.layout(model)
-    return render("diagram.svg", **drawn) if drawn else None
-
-
 def _network(network: Network, name: str) -> dict[str, Any]:
-    drawn = network_diagrams.layout(network)
+    picture, complete = networks.draw(network)
     outputs = {f"layer {k}": network.output(k) for k in range(1, network.depth)}
     columns = {"features": network.features, **outputs, "logits": network.logits}
     by_state = ([s, *(table[s] for table in columns.values())] for s in range(network.states))
@@ -181,11 +176,10 @@ def _network(network: Network, name: str) -> dict[str, Any]:
         source = "neuron" if k > 1 else "feature"
         header = [f"layer {k}", *(f"to {j}" for j in range(len(biases)))]
         rows = [*([f"{source} {i}", *row] for i, row in enumerate(weights)), ["bias", *biases]]
-        tables.append(_table(header, rows, drawn=bool(drawn and drawn["complete"][k - 1])))
+        tables.append(_table(header, rows, drawn=complete[k - 1]))
     hidden = f", leaky ReLU of slope {abbreviated(network.slope)}" if network.depth > 1 else ""
     words = (
         f"A policy network with widths ({', '.join(map(str, network.widths))}){hidden}. "
         "In each state it plays the softmax of its logits."
     )
-    picture = render("network.svg", **drawn) if drawn else None
     return _part(name, words, picture=picture, tables=tables)

@@ -1,25 +1,23 @@
 """The templates, with escaping that no value can avoid: each format has its own."""
 
 import base64
-import json
 import re
 import shlex
-import zlib
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
-from superlevel.report import latex, markup
-from superlevel.report.figures import DRAWN
+from superlevel.report.markup import Language, anchor, html, latex, markdown, prose
+from superlevel.wording import capitalised, counted, listed
 
 MAX_SHOWN = 4000  # characters of a case or of recorded data; report.json has all of it
 _LONGEST_SIDES = 160
+_LANGUAGES: dict[str, Language] = {".html": html, ".svg": html, ".md": markdown, ".tex": latex}
 
 _WORDING = {
     "verdicts": VERDICT_MEANINGS,
@@ -53,56 +51,9 @@ _WORDING = {
 }
 
 
-class Format(NamedTuple):
-    text: Callable[[Any], Markup]
-    formula: Callable[[str], Markup | None]
-    link: Callable[[Markup, str], Markup]
-    block: Callable[[str], Markup]
-
-    def prose(self, words: str, references: Mapping[str, str] | None = None) -> Markup:
-        def link(shown: Markup, claim: str) -> Markup:
-            return self.link(shown, anchor(claim))
-
-        return markup.prose(words, references or {}, self.text, self.formula, link)
-
-
-HTML = Format(markup.text_html, markup.mathml, markup.link_html, markup.block_html)
-MARKDOWN = Format(
-    markup.text_markdown, markup.formula_markdown, markup.link_markdown, markup.block_markdown
-)
-LATEX = Format(latex.text, latex.formula, lambda words, _: words, latex.block)
-_FORMATS = {".html": HTML, ".svg": HTML, ".md": MARKDOWN, ".tex": LATEX}
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
-def anchor(claim: str, without: str | None = None) -> str:
-    """Safe in an id, a link and a file name. A digest keeps unusual names apart."""
-    name = claim.replace("/", "-") + (f"-without-{without}" if without else "")
-    plain = re.sub(r"[^a-z0-9.-]+", "-", name)[:100]
-    usual = plain == name and "/" in claim
-    return plain if usual else f"{plain}-{zlib.crc32(ascii((claim, without)).encode()):08x}"
-
-
 def _clipped(words: str) -> str:
     more = "\n[the rest is in report.json]"
     return words if len(words) <= MAX_SHOWN else words[:MAX_SHOWN] + more
-
-
-def _recorded(claim: Any) -> str:
-    """What the check recorded, apart from what the figures show."""
-    lines = (
-        f"{name}: {json.dumps(value, ensure_ascii=False)}"
-        for name, value in claim["data"].items()
-        if not (claim["shipped"] and name in DRAWN)
-    )
-    return "\n".join(lines)
 
 
 def _is_spread(comparison: Any) -> bool:
@@ -128,25 +79,26 @@ def _stopped(words: str) -> str:
 def _sentence(words: str) -> str:
     """A first word of one letter, or with a digit or capital in it, is probably a symbol."""
     is_word = re.match(r"(a|[a-z]{2,})[ ,:]", words)
-    return _stopped(words[:1].upper() + words[1:] if is_word else words)
+    return _stopped(capitalised(words) if is_word else words)
 
 
 @cache
-def _environment(form: Format) -> Environment:
+def _environment(suffix: str) -> Environment:
+    language = _LANGUAGES[suffix]
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
-        finalize=form.text,
+        finalize=language.text,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals |= {**_WORDING, "anchor": anchor}
+    environment.globals |= {**_WORDING, "anchor": anchor, "parts": f"parts{suffix}"}
     environment.filters |= {
-        "prose": form.prose,
-        "formula": lambda written, plain: (written and form.formula(written)) or plain,
-        "block": lambda words: form.block(_clipped(words)),
+        "prose": partial(prose, language),
+        "formula": lambda written, plain: (written and language.formula(written)) or plain,
+        "block": lambda words: language.block(_clipped(words)),
         "checks": _checks,
         "clipped": _clipped,
         "counted": counted,
@@ -155,7 +107,6 @@ def _environment(form: Format) -> Environment:
         "link": lambda path: Markup(quote(path)),
         "listed": listed,
         "percent": _percent,
-        "recorded": _recorded,
         "sentence": _sentence,
         "stopped": _stopped,
         "tabulars": latex.tabulars,
@@ -166,4 +117,4 @@ def _environment(form: Format) -> Environment:
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment(_FORMATS[PurePath(template).suffix]).get_template(template).render(values)
+    return _environment(PurePath(template).suffix).get_template(template).render(values)

@@ -8,7 +8,7 @@ from superlevel.errors import InputError
 from superlevel.files import OutputFolder
 from superlevel.report import earlier, findings, sources
 from superlevel.report.document import Describer, Document
-from superlevel.report.figures import drawings
+from superlevel.report.figures import draw
 from superlevel.report.pages import render
 from superlevel.runner import Verification
 
@@ -25,12 +25,7 @@ def write(run: Verification, folder: OutputFolder) -> None:
     """
     describer = Describer(run, folder.root)
     claims, pictures = list(map(describer.claim, run.claims)), describer.pictures
-    figures = []
-    for drawing in drawings(claims):
-        pictures[drawing.name] = drawing.svg
-        figures.append(
-            {key: getattr(drawing, key) for key in ("name", "claim", "title", "caption")}
-        )
+    figures = [figure for claim in claims for figure in draw(claim, pictures)]
     try:
         # Of two runs that share the folder, the second must read what the first wrote.
         with FileLock(folder.root / "reports" / ".superlevel-lock"):
@@ -52,12 +47,20 @@ def _pages(report: Document, pictures: dict[str, str]) -> dict[str, str]:
         "groups": groups,
         "names": {name: short for group in groups for name, short in group["names"].items()},
         "references": sources.references(claims),
+        "recorded": {claim["id"]: _recorded(claim, report["figures"]) for claim in claims},
         "terms": findings.terms(claims),
         "sample": findings.sample_certificate(claims),
         "pictures": pictures,
     }
     rendered = {name: render(name, **values) for name in FILES[1:]}
     return {"report.json": json.dumps(report, indent=1) + "\n", **rendered}
+
+
+def _recorded(claim: Document, figures: list[Document]) -> str:
+    """What the check recorded, apart from what the figures show."""
+    drawn = {figure.get("record") for figure in figures if figure["claim"] == claim["id"]}
+    rest = ((name, value) for name, value in claim["data"].items() if name not in drawn)
+    return "\n".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in rest)
 
 
 def _report(

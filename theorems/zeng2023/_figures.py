@@ -1,6 +1,9 @@
-"""The report's plots. Floats are only for drawing: each caption says what was established."""
+"""The report's figures for this source, each under the name of the data that a claim records.
 
-from collections.abc import Callable, Iterator
+Floats are only for drawing: each caption says what was established.
+"""
+
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -8,17 +11,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from superlevel.exact.numbers import rational
-from superlevel.report.path_plot import path_figure
+from superlevel.plots import BLUE, GREY, ORANGE
+from superlevel.plots.path import path_figure
 from superlevel.tabular import MDP, connect, gain
 
 Plots = Iterator[tuple[str, str, Figure]]  # title, caption, figure
 
-_BLUE, _ORANGE, _PALE_BLUE, _GREY = "#0072B2", "#D55E00", "#cfe3f2", "#666666"
+_PALE_BLUE = "#cfe3f2"
 _GRID = [Fraction(n, 40) for n in range(41)]
-
-
-def _figure() -> Figure:
-    return Figure(layout="constrained")
 
 
 def _surface(
@@ -35,7 +35,7 @@ def _surface(
     style = {"cmap": "YlGnBu_r", "linewidth": 0, "antialiased": False, "rasterized": True}
     axes.plot_surface(x, y, height(x, y), rstride=1, cstride=1, **style)
     across, along = np.array([[float(rational(n)) for n in p] for p in data["stationary"]]).T
-    axes.plot(across, along, height(across, along), "o", color=_ORANGE, mec="white", ms=7)
+    axes.plot(across, along, height(across, along), "o", color=ORANGE, mec="white", ms=7)
     axes.view_init(*view)
     axes.set(xlabel="$x$", ylabel="$y$", zlabel=f"${name}(x, y)$", box_aspect=box)
     axes.locator_params(nbins=4, integer=True)
@@ -76,13 +76,13 @@ def superlevel_set(data: Any) -> Plots:
     path = connect(mdp, *data["ends"])
     returns = [[float(gain(mdp, [[p, 1 - p], [q, 1 - q]])) for p in _GRID] for q in _GRID]
     points = np.array([[float(row[0]) for row in path.at(x)] for x in _GRID])
-    figure = _figure()
+    figure = Figure(layout="constrained")
     axes, ticks = figure.subplots(), np.array(_GRID, dtype=float)
     region = axes.contourf(ticks, ticks, returns, [float(level), 2], colors=[_PALE_BLUE])
-    contours = axes.contour(ticks, ticks, returns, 5, colors=_GREY, linewidths=0.4)
+    contours = axes.contour(ticks, ticks, returns, 5, colors=GREY, linewidths=0.4)
     axes.clabel(contours, fontsize=8)
-    (curve,) = axes.plot(*points.T, color=_BLUE, linewidth=2.5)
-    (line,) = axes.plot(*points[[0, -1]].T, "--", color=_ORANGE, linewidth=2)
+    (curve,) = axes.plot(*points.T, color=BLUE, linewidth=2.5)
+    (line,) = axes.plot(*points[[0, -1]].T, "--", color=ORANGE, linewidth=2)
     axes.plot(*points[[0, -1]].T, "o", color="black", clip_on=False, zorder=5)
     axes.set(
         xlabel="probability of action 0 in state 0", ylabel="probability of action 0 in state 1"
@@ -109,10 +109,10 @@ def disconnected_set(data: Any) -> Plots:
     shares = np.array(_GRID, dtype=float)
     rows = ([p, 1 - p] if data["action"] == 0 else [1 - p, p] for p in _GRID)
     returns = np.array([float(gain(mdp, [row] * mdp.states)) for row in rows])
-    figure = _figure()
+    figure = Figure(layout="constrained")
     axes = figure.subplots()
-    axes.plot(shares, returns, color=_BLUE, linewidth=2.5)
-    axes.axhline(float(level), color=_GREY, linestyle=":", linewidth=1)
+    axes.plot(shares, returns, color=BLUE, linewidth=2.5)
+    axes.axhline(float(level), color=GREY, linestyle=":", linewidth=1)
     above = list(returns >= float(level))
     axes.fill_between(
         *(shares, returns, float(level)),
@@ -122,7 +122,7 @@ def disconnected_set(data: Any) -> Plots:
         label=f"return \N{GREATER-THAN OR EQUAL TO} {level}",
     )
     wall = float(rational(data["probability"]))
-    axes.axvline(wall, color=_ORANGE, linestyle="--", linewidth=2, label="certified wall")
+    axes.axvline(wall, color=ORANGE, linestyle="--", linewidth=2, label="certified wall")
     axes.set(xlabel=f"probability of action {data['action']}, in both states", ylabel="return")
     axes.set_xlim(0, 1)
     axes.spines[["top", "right"]].set_visible(False)
@@ -140,25 +140,16 @@ def return_along_path(data: Any) -> Plots:
     caption = (
         f"Two networks with widths {', '.join(map(str, data['widths']))}. Theorem 2's path first "
         "and last moves the weights with the policy fixed, so the return is flat there. In between "
-        "it is affine. The "
-        "dashed curve follows the straight line between the weights. Where it is shaded, it falls "
-        "below the worse end; the path never does."
+        "it is affine. The dashed curve follows the straight line between the weights. Where it is "
+        "shaded, it falls below the worse end; the path never does."
     )
     yield "The return along a neural path", caption, figure
 
 
-def regret(data: Any) -> Plots:
-    from superlevel.report.regret_plots import regret_figure
-
-    for plotted in data:
-        yield plotted["title"], plotted["caption"], regret_figure({**plotted, "title": ""})
-
-
-PLOTS: dict[str, Callable[[Any], Plots]] = {
+FIGURES = {
     "hills": hills,
     "volcano": volcano,
     "superlevel_set": superlevel_set,
     "disconnected_set": disconnected_set,
     "return_along_path": return_along_path,
-    "regret_figures": regret,
 }

@@ -2,22 +2,26 @@
 
 import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
 from superlevel.files import write_atomically
-from superlevel.runner import Tightened
+from superlevel.plots import BLUE, ORANGE
+
+if TYPE_CHECKING:
+    from superlevel.runner import Tightened
 
 
-def constant_figure(found: Tightened) -> Figure:
+def constant_figure(found: "Tightened") -> Figure:
     figure = Figure(figsize=(6, 3.8), layout="constrained")
     axes = figure.subplots()
     proved = [(float(g), float(upper)) for g, _, upper in found.profile if upper is not None]
     if proved:
-        axes.plot(*zip(*proved, strict=True), color="#0072B2", label="proved enough")
+        axes.plot(*zip(*proved, strict=True), color=BLUE, label="proved enough")
     discounts = [float(g) for g, _, _ in found.profile]
     reached = [float(lower) for _, lower, _ in found.profile]
-    axes.plot(discounts, reached, "o", color="#D55E00", label="worst ratio found, on an exact case")
+    axes.plot(discounts, reached, "o", color=ORANGE, label="worst ratio found, on an exact case")
     if found.growth and reached and 0 < 30 * min(reached) < max(reached):
         axes.set_yscale("log")
     else:
@@ -29,7 +33,7 @@ def constant_figure(found: Tightened) -> Figure:
     return figure
 
 
-def save_plot(found: Tightened, path: Path) -> None:
+def save_plot(found: "Tightened", path: Path) -> None:
     drawn = io.BytesIO()
     constant_figure(found).savefig(drawn, format=path.suffix[1:].lower(), dpi=150)
     write_atomically(path, drawn.getvalue())

@@ -1,16 +1,13 @@
-"""A small model as a state diagram: one panel for each action, and for each distinct episode.
-
-Points are complex numbers, with the imaginary part running down the page.
-"""
+"""A small model as a state diagram: one panel for each action, and for each distinct episode."""
 
 import cmath
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from superlevel.episodic import Episode, History
-from superlevel.exact.numbers import decimal, text
+from superlevel.report.diagrams import number
+from superlevel.report.pages import render
 from superlevel.tabular import MDP
 
 MAX_STATES, MAX_PANELS = 5, 6
@@ -41,8 +38,8 @@ class Panel(NamedTuple):
     arrows: list[Arrow]
 
 
-def layout(model: MDP | History) -> dict[str, Any] | None:
-    """For the template. None unless the model is small enough."""
+def draw(model: MDP | History) -> str | None:
+    """The SVG, if the model is small enough."""
     panels = list(
         islice(_ring(model) if isinstance(model, MDP) else _layers(model), MAX_PANELS + 1)
     )
@@ -55,15 +52,16 @@ def layout(model: MDP | History) -> dict[str, Any] | None:
     width = round(max(p.real for p in reach) + _MARGIN - left)
     height = round(max(p.imag for p in reach) + _MARGIN - top)
     across = min(len(panels), 2 if 2 * width <= _PHONE else 1)
-    return {
-        "panels": panels,
-        "origin": -complex(left, top),
-        "across": across,
-        "down": -(-len(panels) // across),
-        "width": width,
-        "height": height,
-        "radius": RADIUS,
-    }
+    return render(
+        "diagram.svg",
+        panels=panels,
+        origin=-complex(left, top),
+        across=across,
+        down=-(-len(panels) // across),
+        width=width,
+        height=height,
+        radius=RADIUS,
+    )
 
 
 def _ring(mdp: MDP) -> Iterator[Panel]:
@@ -166,15 +164,6 @@ def _arrow(curve: list[complex], place: complex, label: str) -> Arrow:
 
 def _points(points: list[complex]) -> str:
     return " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in points)
-
-
-def is_short(value: Fraction) -> bool:
-    return len(text(value)) <= 5
-
-
-def number(value: Fraction) -> str:
-    shown = text(value) if is_short(value) else f"\N{ALMOST EQUAL TO}{decimal(value, 2)}"
-    return shown.replace("-", "\N{MINUS SIGN}", value < 0)
 
 
 def _short(name: object, longest: int) -> str:

@@ -1,7 +1,4 @@
-"""A small policy network as a diagram: a column for each layer, and a line for each weight.
-
-Points are complex numbers, with the imaginary part running down the page.
-"""
+"""A small policy network as a diagram: a column for each layer, and a line for each weight."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -9,6 +6,7 @@ from typing import Any, NamedTuple
 
 from superlevel.neural import Network
 from superlevel.report.diagrams import is_short, number
+from superlevel.report.pages import render
 
 MAX_WIDTH, MAX_DEPTH = 12, 4
 _MOST_LABELS = 8  # between two layers; more would cover each other
@@ -24,11 +22,11 @@ class Link(NamedTuple):
     place: complex
 
 
-def layout(network: Network) -> dict[str, Any] | None:
-    """For the template. `complete` says of each layer if all its numbers are written exactly."""
+def draw(network: Network) -> tuple[str | None, list[bool]]:
+    """The SVG, if it is small enough; and for each layer, whether that shows all of it exactly."""
     sizes = len(network.features[0]), *network.widths
     if max(sizes) > MAX_WIDTH or network.depth > MAX_DEPTH:
-        return None
+        return None, [False] * network.depth
     step = 46 if max(sizes) <= 6 else 33
     columns = [
         [
@@ -45,15 +43,16 @@ def layout(network: Network) -> dict[str, Any] | None:
         all(link.label for link in links) and all(map(is_short, chain(biases, *weights)))
         for links, weights, biases in zip(layers, network.weights, network.biases, strict=True)
     ]
-    return {
-        "columns": columns,
-        "biases": [list(map(number, row)) for row in network.biases],
-        "links": list(chain(*layers)),
-        "complete": complete,
-        "width": 2 * _SIDE + network.depth * _ACROSS,
-        "height": _TOP + step * (max(sizes) - 1) + _RADIUS + _KEY,
-        "radius": _RADIUS,
-    }
+    svg = render(
+        "network.svg",
+        columns=columns,
+        biases=[list(map(number, row)) for row in network.biases],
+        links=list(chain(*layers)),
+        width=2 * _SIDE + network.depth * _ACROSS,
+        height=_TOP + step * (max(sizes) - 1) + _RADIUS + _KEY,
+        radius=_RADIUS,
+    )
+    return svg, complete
 
 
 def _links(weights: Any, starts: list[complex], ends: list[complex]) -> Iterator[Link]:

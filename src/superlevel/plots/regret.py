@@ -9,10 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from superlevel.plots import BLUE, GREY, ORANGE
+
 # Safe for colour-blind readers. The built-in learners that are most often compared keep theirs.
 _COLOURS = {
-    "robust reconstruction, practical": "#0072B2",
-    "plain reconstruction, practical": "#D55E00",
+    "robust reconstruction, practical": BLUE,
+    "plain reconstruction, practical": ORANGE,
     "unknown reconstruction, practical": "#009E73",
     "robust reconstruction, certified": "#CC79A7",
     "robust reconstruction, theory": "#E69F00",
@@ -20,7 +22,6 @@ _COLOURS = {
 }
 _OTHER_COLOURS = ("#000000", "#882255", "#999933", "#332288", "#44AA99", "#888888")
 _MARKERS = "osD^v"
-_GUIDE = "#666666"
 _MOST_TICKS = 8
 
 
@@ -54,7 +55,7 @@ def regret_figure(data: Mapping[str, Any]) -> Figure:
             axes.set_xticks(lengths)
             axes.xaxis.set_minor_locator(NullLocator())
     else:
-        axes.axhline(0, color=_GUIDE, linewidth=0.8, zorder=1)
+        axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
     axes.yaxis.set_major_formatter(plain_numbers)
     axes.xaxis.set_major_formatter(plain_numbers)
     axes.set_xlabel("episodes $T$" if data["x"] == "episodes" else "corruption level $C^P$")
@@ -90,7 +91,7 @@ def _decades(points: list[Mapping[str, float]]) -> float:
 def _draw_slopes(axes: Axes, start: Mapping[str, float], end: float) -> None:
     for power, name in ((0.5, r"$\propto \sqrt{T}$"), (1, r"$\propto T$")):
         height = start["mean"] * (end / start["x"]) ** power
-        axes.plot([start["x"], end], [start["mean"], height], ":", color=_GUIDE, lw=1, zorder=1)
+        axes.plot([start["x"], end], [start["mean"], height], ":", color=GREY, lw=1, zorder=1)
         axes.annotate(
-            name, (end, height), (7, 0), textcoords="offset points", color=_GUIDE, va="center"
+            name, (end, height), (7, 0), textcoords="offset points", color=GREY, va="center"
         )

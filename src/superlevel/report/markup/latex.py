@@ -12,7 +12,8 @@ from typing import Any
 from latex2mathml.symbols_parser import convert_symbol
 from markupsafe import Markup
 
-from superlevel.report.markup import mathml, printable
+from superlevel.report.markup.mathml import mathml
+from superlevel.wording import printable
 
 SYMBOLS = """
 alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi
@@ -76,7 +77,7 @@ _WIDEST, _WIDEST_COLUMN, _TALLEST = 72, 56, 36  # of a table, in characters and 
 
 
 def text(words: object) -> Markup:
-    """What is already Markup is left alone. A character that TeX lacks is given by its code."""
+    """A character that TeX lacks is given by its code."""
     if isinstance(words, Markup):
         return words
     line = unicodedata.normalize("NFC", printable(words).replace("\n", " "))
@@ -103,6 +104,11 @@ def typed(line: str) -> Markup:
         str(text(line)).replace(" ", r"\ ").replace("-", "-{}").replace("/", r"/\allowbreak{}")
     )
     return Markup(rf"\texttt{{{written}}}")
+
+
+def link(words: Markup, anchor: str) -> Markup:
+    """A link would need hyperref."""
+    return words
 
 
 def block(words: str) -> Markup:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
 
-_PATH, _LINE, _LEVEL = "#0072B2", "#D55E00", "#666666"  # told apart with any colour vision
+from superlevel.plots import BLUE, GREY, ORANGE
+
 _MARKERS = "D*s^"
 
 
@@ -22,12 +23,12 @@ def path_figure(
     figure = Figure(figsize=(6.4, 4), dpi=150, layout="constrained")
     axes = figure.subplots()
     level = min(along_path[0], along_path[-1])
-    axes.plot(positions, along_path, color=_PATH, linewidth=2.5, label="certified path")
-    axes.plot(positions, along_line, color=_LINE, linestyle="--", linewidth=2, label=line_label)
-    axes.axhline(level, color=_LEVEL, linestyle=":", linewidth=1, label="worse end", zorder=1)
+    axes.plot(positions, along_path, color=BLUE, linewidth=2.5, label="certified path")
+    axes.plot(positions, along_line, color=ORANGE, linestyle="--", linewidth=2, label=line_label)
+    axes.axhline(level, color=GREY, linestyle=":", linewidth=1, label="worse end", zorder=1)
     below = [value < level for value in along_line]
     axes.fill_between(
-        positions, along_line, level, where=below, interpolate=True, color=_LINE, alpha=0.12, lw=0
+        positions, along_line, level, where=below, interpolate=True, color=ORANGE, alpha=0.12, lw=0
     )
     for k, (label, (position, value)) in enumerate((marks or {}).items()):
         marker = _MARKERS[k % len(_MARKERS)]

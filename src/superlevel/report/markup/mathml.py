@@ -1,4 +1,4 @@
-"""Users' text as HTML and as Markdown. It stays text, except for LaTeX between dollar signs.
+"""LaTeX formulas as MathML.
 
 latex2mathml passes text through unescaped and knows commands that make links, so its tree is
 rebuilt from a list of what is allowed. Anything else is shown as it was written.
@@ -6,7 +6,6 @@ rebuilt from a list of what is allowed. Anything else is shown as it was written
 
 import html
 import re
-from collections.abc import Callable, Mapping
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
@@ -15,13 +14,6 @@ from markupsafe import Markup, escape
 
 MAX_FORMULA = 2000  # characters
 
-# As in Pandoc, a formula hugs its dollar signs and no digit follows it: "$5 or $10" is text.
-_FORMULA = re.compile(r"(?<![\\$])\$(?P<display>\$?)(?!\s)([^$]+)(?<![\s\\])\$(?P=display)(?!\d)")
-# An id, or a numbered result that is not said to be "of" or "in" some other work.
-_REFERENCE = re.compile(
-    r"((?<![\w-])[\w-]+(?:/[\w.-]*\w|-as-printed)"
-    r"|\b(?:Theorem|Corollary|Proposition|Lemma) \d+(?:\.\d+)*+(?! (?:of|in) [A-Z]))"
-)
 _TAGS = re.compile(
     "m(i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|sub|sup|subsup|under|over|underover"
     "|table|tr|td)"
@@ -33,83 +25,9 @@ _ATTRIBUTES = re.compile(
 _CHILDREN = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2)
 _MINUS = "\N{MINUS SIGN}"
 _GLYPHS = {"*": "\N{ASTERISK OPERATOR}", "~": "\N{TILDE OPERATOR}"}
-_BEFORE_PUNCTUATION = re.compile(r"<math>(?:(?!</math>).)*+</math>[.,;:)]+")
 _BREAKS_AFTER = frozenset(f"=<>≤≥+{_MINUS}")
 _BEFORE_A_SIGN = frozenset("([{,=<>≤≥")
 _SHORTEST_PIECE = 4  # symbols; a line break sooner than that would read badly
-_MARKDOWN = re.compile(r"[\\`*_\[\]|#~$!]|^[-+=]")
-_LIST_NUMBER = re.compile(r"^\d+(?=[.)](\s|$))")
-
-
-def printable(words: object) -> str:
-    """Control characters other than line breaks, spelled out."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(words))
-
-
-def prose(
-    words: str,
-    links: Mapping[str, str],
-    text: Callable[[str], Markup],
-    formula: Callable[[str], Markup | None],
-    link: Callable[[Markup, str], Markup],
-) -> Markup:
-    """`links` maps words that stand for a claim to its id."""
-    line, position = " ".join(words.split()), 0
-    pieces: list[Markup] = []
-
-    def add_text(plain: str) -> None:
-        for piece in _REFERENCE.split(plain):
-            shown = text(piece.replace(r"\$", "$"))
-            pieces.append(link(shown, links[piece]) if piece in links else shown)
-
-    for match in _FORMULA.finditer(line):
-        add_text(line[position : match.start()])
-        pieces.append(formula(match[2]) or text(match[0].replace(r"\$", "$")))
-        position = match.end()
-    add_text(line[position:])
-    return Markup(_BEFORE_PUNCTUATION.sub(r'<span class="tied">\g<0></span>', "".join(pieces)))
-
-
-def text_html(words: object) -> Markup:
-    return words if isinstance(words, Markup) else escape(printable(words))
-
-
-def block_html(words: str) -> Markup:
-    return Markup("<pre>{}</pre>").format(printable(words))
-
-
-def link_html(words: Markup, anchor: str) -> Markup:
-    return Markup('<a href="#{}">{}</a>').format(anchor, words)
-
-
-def link_markdown(words: Markup, anchor: str) -> Markup:
-    return Markup("[{}](#{})").format(words, anchor)
-
-
-def formula_markdown(latex: str) -> Markup | None:
-    """A code span between dollar signs: mathematics on GitHub, and code elsewhere."""
-    if "`" in latex or not mathml(latex):
-        return None
-    return Markup(f"$`{_without_bars(' '.join(latex.split()))}`$")
-
-
-def _without_bars(latex: str) -> str:
-    """A bar would end a table cell, even in a code span."""
-    return printable(latex).replace(r"\|", r"\Vert ").replace("|", r"\vert ")
-
-
-def text_markdown(words: object) -> Markup:
-    """On one line, and safe in a table cell. What is already Markup is left alone."""
-    if isinstance(words, Markup):
-        return words
-    line = _MARKDOWN.sub(r"\\\g<0>", printable(words).replace("\n", " "))
-    return Markup(html.escape(_LIST_NUMBER.sub(r"\g<0>\\", line), quote=False))
-
-
-def block_markdown(words: str) -> Markup:
-    """A code block, with a fence longer than any inside it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", words))])
-    return Markup(f"{fence}text\n{printable(words)}\n{fence}")
 
 
 @lru_cache(maxsize=4096)
