@@ -1,11 +1,11 @@
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from operator import ne
 
 from superlevel import MDP, Assumption, Certificate, Evidence, claim, occupancy, robust
 from superlevel.assumptions import irreducible
+from superlevel.certificate.games import neighbours
 from superlevel.exact.numbers import dot
 from superlevel.exact.quadratic_program import Projection, project
 from superlevel.strategies import mdps
@@ -16,8 +16,8 @@ from ._paper import PAPER
 from ._poisoning import POISONING, Policy, Vector, normals, positive_margin, visits
 
 UNICHAIN = mdps(kind="unichain", max_states=3, min_actions=2)
-IRREDUCIBLE = replace(
-    irreducible("refuted"),
+IRREDUCIBLE = irreducible(
+    "refuted",
     meaning="every policy's chain is irreducible; without it, one recurrent class is kept",
     instead={"mdp": UNICHAIN, "margin": lambda: Fraction(0)},
 )
@@ -99,14 +99,11 @@ def leads(
 
 
 def disagreement(mdp: MDP, target: Policy, reduced: Projection) -> Certificate:
-    return Certificate(
-        "robust/neighbours",
-        {"model": mdp.model_document(), "rewards": mdp.rewards_document(), "target": target},
-        {
-            "occupancies": [visits(mdp, policy) for policy in product(*mdp.available)],
-            "multipliers": reduced.multipliers,
-        },
-    )
+    kernel = [list(mdp.transitions[s][a]) for s, a in mdp.pairs]
+    choices = [[mdp.pairs.index((s, a)) for a in each] for s, each in enumerate(mdp.available)]
+    aim = [mdp.pairs.index(pair) for pair in enumerate(target)]
+    occupancies = [visits(mdp, policy) for policy in product(*mdp.available)]
+    return neighbours(kernel, choices, mdp.reward_vector, aim, occupancies, reduced.multipliers)
 
 
 def skips_no_decision(mdp: MDP, target: Policy) -> bool:
