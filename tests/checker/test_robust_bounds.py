@@ -26,11 +26,12 @@ from superlevel.checker.robust.rounded_poisoning import BlurredCone, Target
 from superlevel.exact import linear_program as lp
 from superlevel.exact.numbers import dot, over_one_denominator
 from superlevel.robust import Ball, Box, Inequalities
-from superlevel.robust.attack_bounds import attack_within
-from superlevel.robust.defence_bounds import defence_within
-from superlevel.robust.equilibrium_bounds import minimax_within
-from superlevel.robust.goal import Goal, checked_aim
-from superlevel.robust.rounded_goal import RoundedGoal
+from superlevel.robust.aim import checked_aim
+from superlevel.robust.exact.goal import ExactGoal
+from superlevel.robust.rounded.attack import attack_within
+from superlevel.robust.rounded.defence import defence_within
+from superlevel.robust.rounded.goal import RoundedGoal
+from superlevel.robust.rounded.minimax import minimax_within
 from superlevel.tabular import MDP, is_irreducible
 from support import robust_oracle as oracle
 from support.robust_oracle import FORCED, REPEAT, SEGMENT
@@ -232,7 +233,7 @@ def test_the_imbalance_bounds_the_distance_to_the_true_occupancy(mdp, discount, 
 def rough_target(mdp, discount, unit, rng):
     target = [0] * mdp.states
     aim = checked_aim(mdp, target, TENTH)
-    exact = Goal(mdp, aim, discount, "test")
+    exact = ExactGoal(mdp, aim, discount, "test")
     hitting = []
     for s, (times, scale) in enumerate(exact.hitting):
         near = roughly([Fraction(x, scale) for x in times], unit + 5, rng)

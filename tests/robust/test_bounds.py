@@ -20,12 +20,11 @@ from superlevel.robust import (
     Inequality,
     Refusal,
     Vertices,
-    equilibrium_bounds,
-    hull_iteration,
     poisoning,
     programs,
 )
-from superlevel.robust.equilibrium_bounds import minimax_within
+from superlevel.robust.rounded import hull_iteration
+from superlevel.robust.rounded.minimax import minimax_within
 from superlevel.strategies import REWARD_SET_KINDS, reward_sets
 from superlevel.tabular import MDP, gain
 from support import robust_oracle as oracle
@@ -131,7 +130,7 @@ def test_policy_iteration_finds_the_value_of_the_whole_program(monkeypatch):
     hull = Vertices([table(rng, 500) for _ in range(4)])
     monkeypatch.setattr(hull_iteration, "_FIRST_SWITCHES", 10)
     with monkeypatch.context() as patch, reporting_to(told.append):
-        patch.delattr(equilibrium_bounds, "worst_case")
+        patch.delattr("superlevel.robust.rounded.minimax.worst_case")
         quick = robust.minimax(mdp, hull, width=WIDTH)
     assert "policy iteration, round 1" in told[0]
     monkeypatch.setattr(hull_iteration, "_PATIENCE", 1)
@@ -181,7 +180,7 @@ def test_refinement_takes_a_linear_program_to_the_last_digits_of_floats():
 def test_a_large_rounded_reward_needs_no_exact_work(monkeypatch):
     mdp, target = drawn(50)
     exact = mdp.flatten(robust.attack(mdp, target, MARGIN, width=WIDTH).reward)
-    monkeypatch.delattr(poisoning, "Goal")
+    monkeypatch.delattr(poisoning, "ExactGoal")
     seen = mdp.with_rewards(mdp.nest(round(x, 6) for x in exact))
     defence = robust.defend(seen, target, MARGIN, (0, 1))
     assert Fraction(1, 10**6) <= defence.precision < Fraction(1, 10**5)

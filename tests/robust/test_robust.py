@@ -17,9 +17,8 @@ from superlevel.robust import (
     Inequality,
     Refusal,
     Vertices,
-    euclidean,
-    poisoning,
 )
+from superlevel.robust.exact import attack, euclidean
 from superlevel.strategies import REWARD_SET_KINDS, reward_sets
 from superlevel.tabular import MDP, evaluate, gain
 from support import robust_oracle as oracle
@@ -107,7 +106,7 @@ def test_the_attack_recovers_from_any_guess_of_the_floats(mdp, rng):
     expected = robust.attack(mdp, [0] * mdp.states, TENTH)
     wrong = [c for c in range(mdp.choices) if rng.random() < 0.5]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(poisoning, "_tight_in_floats", lambda goal, _: goal.on_target.union(wrong))
+        patch.setattr(attack, "_tight_in_floats", lambda goal, _: goal.on_target.union(wrong))
         assert robust.attack(mdp, [0] * mdp.states, TENTH) == expected
 
 

@@ -1,11 +1,10 @@
 """Certified saddle points of robust reinforcement learning, reward poisoning, and its defence."""
 
+from superlevel.robust.answers import Attack, Defence, Saddle
 from superlevel.robust.equilibrium import minimax
-from superlevel.robust.poisoning import Attack, attack, defend
-from superlevel.robust.preimage import Defence
+from superlevel.robust.kernel import Refusal
+from superlevel.robust.poisoning import attack, defend
 from superlevel.robust.reward_sets import Ball, Box, Inequalities, Inequality, RewardSet, Vertices
-from superlevel.robust.saddle import Saddle
-from superlevel.robust.setting import Refusal
 
 __all__ = [
     "Attack",

@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from superlevel.robust.widths import power_of_ten
+from superlevel.robust.widths import one_digit, power_of_ten
 from superlevel.tabular.model import MDP
 
 _PLAIN = 20  # numbers with a denominator up to this, such as tenths, mean what they say
@@ -80,9 +80,4 @@ def inferred_precision(
     for shift in broken:
         if shift <= max(near, precision):
             precision = min(max(place, _CANCELLATION * shift), max(most, place))
-    return _rounded_up(precision)
-
-
-def _rounded_up(value: Fraction) -> Fraction:
-    grid = power_of_ten(1 / value)
-    return Fraction(math.ceil(value * grid), grid)
+    return one_digit(precision, math.ceil)

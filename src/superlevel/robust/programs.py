@@ -4,9 +4,8 @@ cvxpy's standard form is: minimise <c, x> subject to A x + s = b and s in a cone
 """
 
 import warnings
-from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import clarabel
 import cvxpy
@@ -16,10 +15,7 @@ from scipy import sparse
 
 from superlevel.exact.effort import report
 from superlevel.exact.linear.floats import Floats
-from superlevel.robust.rounded_kernel import RoundedKernel
 from superlevel.robust.widths import Unreached
-
-T = TypeVar("T")
 
 TOLERANCE = 1e-14
 _MAGNIFICATIONS = 1e4, 1e8
@@ -29,14 +25,6 @@ _FINDINGS = {
     "infeasible": "they find no reward in the set",
     "unbounded": "they find a worst case of minus infinity",
 }
-
-
-def plain_then_refined(attempt: Callable[[bool], T]) -> T:
-    """Refining a program takes two more solves, so it waits until a plain solve has failed."""
-    try:
-        return attempt(False)
-    except Unreached:
-        return attempt(True)
 
 
 def run(problem: Any, *, refine: bool = False, tolerance: float = TOLERANCE) -> None:
@@ -105,25 +93,3 @@ def _refined(data: dict[str, Any], found: Any, magnification: float) -> Any:
     return SimpleNamespace(
         x=x, s=s, z=z, status=found.status, obj_val=data["c"] @ x, solve_time=0, iterations=0
     )
-
-
-class Play(NamedTuple):
-    """A near saddle point: the robust policy's occupancy, and the worst reward's potential."""
-
-    occupancy: Floats
-    potential: Floats
-
-
-def worst_case(
-    kernel: RoundedKernel, reward: Any, constraints: Sequence[Any], refine: bool, bonus: Any = 0
-) -> Play:
-    """The program of saddle.py, for a reward of about unit size, less the adversary's `bonus`.
-
-    The objective is the gain times the number of states, which keeps multipliers near 1.
-    """
-    states = kernel.mdp.states
-    potential = cvxpy.Variable(states)
-    bellman = reward + kernel.matrix @ potential <= 0
-    objective = cvxpy.Minimize(states * (kernel.cost @ potential - bonus))
-    run(cvxpy.Problem(objective, [bellman, *constraints]), refine=refine)
-    return Play(np.maximum(bellman.dual_value, 0) / states, potential.value)

@@ -14,7 +14,6 @@ from superlevel.tabular.model import MDP
 T = TypeVar("T")
 
 LEAST_WIDTH = Fraction(1, 10**1000)
-WIDER_LIMITS = 10  # with a width, each limit on size is this many times the exact one
 ALWAYS_EXACT = 64  # choices; up to here an exact answer takes less than importing cvxpy
 
 
@@ -23,10 +22,10 @@ class Unreached(Exception):
 
 
 def checked_width(width: Number | None) -> Fraction | None:
-    gap = None if width is None else rational(width, "the width")
-    if gap is not None and gap < LEAST_WIDTH:
-        raise InputError(f"the width must be at least 1e-1000, not {readable(gap)}")
-    return gap
+    checked = None if width is None else rational(width, "the width")
+    if checked is not None and checked < LEAST_WIDTH:
+        raise InputError(f"the width must be at least 1e-1000, not {readable(checked)}")
+    return checked
 
 
 def within(
@@ -53,6 +52,12 @@ def power_of_ten(least: Fraction | int) -> int:
     while power < least:
         power *= 10
     return power
+
+
+def one_digit(value: Fraction, rounding: Callable[[Fraction], int]) -> Fraction:
+    """A value below 1 to one significant digit, and any other to a whole number."""
+    grid = power_of_ten(1 / value)
+    return Fraction(rounding(value * grid), grid)
 
 
 def outward(low: Fraction, high: Fraction, room: Fraction) -> tuple[Fraction, Fraction]:

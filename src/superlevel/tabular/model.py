@@ -252,6 +252,10 @@ class MDP:
             return [Fraction(1, self.states)] * self.states
         return [self.initial.get(s, ZERO) for s in range(self.states)]
 
+    def by_state(self, per_choice: Sequence[T]) -> list[Sequence[T]]:
+        """The entries of each state's own choices."""
+        return [per_choice[low:high] for low, high in pairwise(self.listed("first_choice"))]
+
     def nest(self, per_choice: Iterable[T], unavailable: Any = ZERO) -> tuple[tuple[T, ...], ...]:
         table = [[unavailable] * self.actions for _ in range(self.states)]
         for (s, a), value in zip(self.pairs, per_choice, strict=True):

@@ -77,8 +77,7 @@ def _mix(mdp: MDP, table: Any) -> tuple[Chain, list[int]] | None:
 def policy_document(mdp: MDP, shares: list[int]) -> list[int]:
     """One weight per choice, coprime within a state, as certificates state a given policy."""
     weights: list[int] = []
-    for offered in mdp.available:
-        own = shares[len(weights) : len(weights) + len(offered)]
+    for own in mdp.by_state(shares):
         common = math.gcd(*own)
         weights += [share // common for share in own]
     return weights

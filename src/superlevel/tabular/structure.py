@@ -7,7 +7,7 @@ Deterministic policies decide all three, since mixing actions only adds transiti
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, pairwise
+from itertools import chain, combinations
 
 from superlevel.errors import InputError
 from superlevel.tabular.model import MDP
@@ -130,13 +130,9 @@ def periodic_choice(supports: Supports) -> dict[int, int] | None:
     return None
 
 
-def _supports(mdp: MDP) -> Supports:
-    return [mdp.rows[low:high] for low, high in pairwise(mdp.first_choice.tolist())]
-
-
 def closed_set(mdp: MDP) -> dict[int, int] | None:
     """A proper set of states, each with an action that stays inside; None if there is none."""
-    supports = _supports(mdp)
+    supports = mdp.by_state(mdp.rows)
     closed = next(Avoidance(supports).closed_sets(), set[int]())
     return {
         s: next(a for a, row in zip(mdp.available[s], supports[s], strict=True) if closed >= {*row})
@@ -151,7 +147,7 @@ def is_irreducible(mdp: MDP) -> bool:
 
 def periodic_policy(mdp: MDP) -> tuple[int, ...] | None:
     """One action per state that gives a periodic recurrent class, or None. May raise Undecided."""
-    chosen = periodic_choice(_supports(mdp))
+    chosen = periodic_choice(mdp.by_state(mdp.rows))
     if chosen is None:
         return None
     return tuple(offered[chosen.get(s, 0)] for s, offered in enumerate(mdp.available))
@@ -167,7 +163,7 @@ def is_aperiodic(mdp: MDP) -> bool | None:
 
 def is_unichain(mdp: MDP) -> bool | None:
     """Whether every policy has one recurrent class; None if undecided, as this is NP-hard."""
-    avoidance = Avoidance(_supports(mdp))
+    avoidance = Avoidance(mdp.by_state(mdp.rows))
     decidable = mdp.states <= MAX_STATES_TO_DECIDE_UNICHAIN
     sizes = range(1, mdp.states + 1) if decidable else [1]
     for targets in chain.from_iterable(combinations(range(mdp.states), n) for n in sizes):

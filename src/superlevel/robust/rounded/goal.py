@@ -1,4 +1,4 @@
-"""The target's hitting times and tolls, as integers in a chosen unit. See goal.py."""
+"""The target's hitting times and gaps, as integers in a chosen unit. See aim.py."""
 
 import math
 from functools import cached_property
@@ -9,9 +9,11 @@ import numpy as np
 from superlevel.exact.effort import report
 from superlevel.exact.linear.floats import Floats
 from superlevel.exact.numbers import Number
-from superlevel.robust.goal import MAX_STATES, Aim
+from superlevel.robust.aim import Aim
+from superlevel.robust.kernel import as_document, require_size
+from superlevel.robust.limits import HITTING_STEPS, POISONING_STATES
 from superlevel.robust.precision import size_of_rewards
-from superlevel.robust.rounded_kernel import (
+from superlevel.robust.rounded.kernel import (
     ROUNDING,
     Longs,
     RoundedKernel,
@@ -20,11 +22,9 @@ from superlevel.robust.rounded_kernel import (
     require_float_range,
     rounded,
 )
-from superlevel.robust.setting import as_document, require_size
 from superlevel.robust.widths import Unreached, power_of_ten
 from superlevel.tabular.model import MDP
 
-MAX_HITTING_STEPS = 200_000_000  # states times the target's transitions, for a positive margin
 _BLOCK = 1_000_000  # numbers that are worked on at once
 
 
@@ -32,18 +32,18 @@ class RoundedGoal(RoundedKernel):
     """`size` is that of the rewards. `sensitivity` is the checker's bound on `sensitivities`."""
 
     def __init__(self, mdp: MDP, aim: Aim, discount: Number | None, purpose: str) -> None:
-        super().__init__(mdp, discount, purpose, MAX_STATES)
+        super().__init__(mdp, discount, purpose, POISONING_STATES)
         self.chosen, self.margin = np.array(aim.chosen), aim.margin
         self.entries = int(np.diff(mdp.first_entry)[self.chosen].sum())
         if self.margin:
             what = "for the states times the target's transitions"
-            require_size(purpose, what, mdp.states * self.entries, MAX_HITTING_STEPS)
+            require_size(purpose, what, mdp.states * self.entries, HITTING_STEPS)
         self.problem |= aim.stated(mdp)
         self.off_target = np.ones(mdp.choices, dtype=bool)
         self.off_target[self.chosen] = False
         self.target = self.pure(self.chosen)
         steps = longs(self.target.home["steps"])
-        self.sensitivity = 2 * (steps[self.owner] + self.ahead(steps) + 2)
+        self.sensitivity = 2 * (steps[self.owner] + self.expected_next(steps) + 2)
         self.longest_return = 1
         if self.margin:
             rarest = -self.inverse_gains.max()
@@ -80,10 +80,10 @@ class RoundedGoal(RoundedKernel):
         mdp = self.mdp
         return np.asarray(mdp.reward_numerators.astype(object) * unit // mdp.reward_denominator)
 
-    def tolls(self, unit: int) -> tuple[Longs, dict[str, Any]]:
-        """Each toll, to within ROUNDING; and the checker's witness about the target."""
+    def gaps(self, unit: int) -> tuple[Longs, dict[str, Any]]:
+        """Each gap, to within ROUNDING; and the checker's witness about the target."""
         states, (top, bottom) = self.mdp.states, self.margin.as_integer_ratio()
-        tolls = np.zeros(self.mdp.choices, dtype=object)
+        gaps = np.zeros(self.mdp.choices, dtype=object)
         hitting: list[dict[str, Any]] = []
         fine = power_of_ten(4 * ROUNDING * math.ceil(unit * self.margin + 1) * self.longest_return)
         require_float_range(fine)
@@ -95,12 +95,12 @@ class RoundedGoal(RoundedKernel):
             times = self._hitting_times(goals, fine)
             hitting += [as_document((column, fine)) for column in times.T.tolist()]
             choices = np.flatnonzero(np.isin(self.owner, goals))
-            onward = self.ahead(times, choices)[
+            onward = self.expected_next(times, choices)[
                 np.arange(len(choices)), self.owner[choices] - first
             ]
-            tolls[choices] = (fine + onward) * (top * unit) // (bottom * fine)
-        tolls[self.chosen] = 0
-        return tolls, {"home": self.target.home, "hitting": hitting}
+            gaps[choices] = (fine + onward) * (top * unit) // (bottom * fine)
+        gaps[self.chosen] = 0
+        return gaps, {"home": self.target.home, "hitting": hitting}
 
     def _hitting_times(self, goals: Any, unit: int) -> Longs:
         """A column for each goal."""
@@ -113,7 +113,7 @@ class RoundedGoal(RoundedKernel):
         rough = to_goal(self.inverse[:, goals]) / -self.inverse_gains[goals]
 
         def residual(times: Longs) -> Longs:
-            miss = unit + self.ahead(times, self.chosen) - times
+            miss = unit + self.expected_next(times, self.chosen) - times
             miss[own] = 0
             return np.asarray(miss)
 

@@ -6,7 +6,6 @@ On one face d(t) = even + tilt / t with orthogonal parts, so the t for equality 
 """
 
 import math
-import warnings
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -16,40 +15,36 @@ import numpy as np
 from superlevel.exact.numbers import Vector, dot, over_one_denominator
 from superlevel.exact.quadratic_program import Face, FaceEquations, active_set
 from superlevel.exact.vectors import fraction
-from superlevel.robust.euclidean_rounded import nearly_optimal
-from superlevel.robust.saddle import Halves
-from superlevel.robust.setting import Setting, require_exact_size
+from superlevel.robust.exact.euclidean_arb import nearly_optimal
+from superlevel.robust.exact.kernel import ExactKernel
+from superlevel.robust.exact.saddle import PrimalDual
+from superlevel.robust.widths import Unreached, power_of_ten
 
-EUCLIDEAN_STATES = 500
 _CHOICES_WORTH_CVXPY = 64  # below this, exact steps from scratch take less than its import
 _LONG_BITS = 20_000  # from here on, exact faces cost more than rounded ones
 _SPARE_BITS = (100, 1000)
 
 
-def euclidean_halves(
-    setting: Setting, center: Sequence[Fraction], radius: Fraction, width: Fraction
-) -> Halves:
-    mdp = setting.mdp
-    require_exact_size("minimax over a Euclidean ball", "states", mdp.states, EUCLIDEAN_STATES)
-    grid = 10
-    while grid * width < 10:
-        grid *= 10
-    scores = _cone_program(setting, center, radius) if mdp.choices > _CHOICES_WORTH_CVXPY else None
-    main = setting.best_of_each_state(scores or center)
+def euclidean_pair(
+    kernel: ExactKernel, center: Sequence[Fraction], radius: Fraction, width: Fraction
+) -> PrimalDual:
+    mdp, grid = kernel.mdp, max(power_of_ten(10 / width), 10)
+    scores = _cone_program(kernel, center, radius) if mdp.choices > _CHOICES_WORTH_CVXPY else None
+    main = kernel.best_of_each_state(scores or center)
     face = frozenset(main + [c for c, score in enumerate(scores or ()) if score > 0])
-    if math.lcm(*setting.totals).bit_length() * mdp.states > _LONG_BITS:
+    if math.lcm(*kernel.totals).bit_length() * mdp.states > _LONG_BITS:
         for spare_bits in _SPARE_BITS:
-            if near := nearly_optimal(setting, center, radius, grid, face, spare_bits):
-                halves = _halves(center, radius, grid, *near)
-                if halves.upper - halves.lower <= width:
-                    return halves
-    start = setting.occupancy(main)
-    return _halves(center, radius, grid, *_exactly(setting, center, radius, grid, face, start))
+            if near := nearly_optimal(kernel, center, radius, grid, face, spare_bits):
+                pair = _pair(center, radius, grid, *near)
+                if pair.upper - pair.lower <= width:
+                    return pair
+    start = kernel.occupancy(main)
+    return _pair(center, radius, grid, *_exactly(kernel, center, radius, grid, face, start))
 
 
-def _halves(
+def _pair(
     center: Sequence[Fraction], radius: Fraction, grid: int, d: Vector, cut: Vector, u: Vector
-) -> Halves:
+) -> PrimalDual:
     """The bounds from an occupancy, and from the reward center - cut with its potential."""
     square, fine = _square(d, range(len(center))), grid * math.ceil(radius)
     length = _root_below(square, fine)
@@ -60,11 +55,11 @@ def _halves(
         lower = Fraction(math.floor(lower * grid), grid)
         upper = Fraction(math.ceil(upper * grid), grid)
     reward = _sum(over_one_denominator(center), Fraction(-1), cut)
-    return Halves(lower, d, [length], upper, reward, u)
+    return PrimalDual(lower, d, [length], upper, reward, u)
 
 
 def _exactly(
-    setting: Setting,
+    kernel: ExactKernel,
     center: Sequence[Fraction],
     radius: Fraction,
     grid: int,
@@ -72,12 +67,12 @@ def _exactly(
     point: Vector,
 ) -> tuple[Vector, Vector, Vector]:
     """d(t), t d(t) and its potential, for a t with radius - 2 / grid <= t |d(t)| <= radius."""
-    mdp, middle = setting.mdp, over_one_denominator(center)
+    mdp, middle = kernel.mdp, over_one_denominator(center)
 
     @lru_cache(maxsize=2)
     def parts(face: Face) -> list[tuple[Vector, Vector]]:
         """`even` and `tilt`, each with its potential."""
-        equations = FaceEquations(setting.rows, setting.totals, mdp.states, face)
+        equations = FaceEquations(kernel.rows, kernel.totals, mdp.states, face)
         balanced = [0] * mdp.states
         even = equations.solve(([0] * mdp.choices, 1), [-1, *balanced[1:]])
         return [even, equations.solve(middle, balanced)]
@@ -125,21 +120,22 @@ def _root_below(value: Fraction, grid: int) -> Fraction:
 
 
 def _cone_program(
-    setting: Setting, center: Sequence[Fraction], radius: Fraction
+    kernel: ExactKernel, center: Sequence[Fraction], radius: Fraction
 ) -> list[float] | None:
     """In floats, each choice's occupancy less its multiplier: positive on the optimal face."""
     import cvxpy
 
+    from superlevel.robust.programs import run
+
     unit = max(radius, *map(abs, center))
     d = cvxpy.Variable(len(center))
-    right = np.zeros(setting.mdp.states)
+    right = np.zeros(kernel.mdp.states)
     right[0] = -1
     signs = d >= 0
     worst = np.array([float(x / unit) for x in center]) @ d - float(radius / unit) * cvxpy.norm(d)
-    problem = cvxpy.Problem(cvxpy.Maximize(worst), [signs, setting.in_floats().T @ d == right])
+    problem = cvxpy.Problem(cvxpy.Maximize(worst), [signs, kernel.in_floats().T @ d == right])
     try:
-        with warnings.catch_warnings(action="ignore"):
-            problem.solve(solver="CLARABEL", tol_gap_abs=1e-12, tol_gap_rel=1e-12, tol_feas=1e-12)
-    except cvxpy.SolverError:
+        run(problem, tolerance=1e-12)
+    except Unreached:
         return None
     return None if d.value is None else list(d.value - signs.dual_value)

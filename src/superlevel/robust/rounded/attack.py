@@ -1,7 +1,7 @@
 """The attack to a width. cvxpy finds the tight neighbours, and Newton's method adds the digits.
 
-Over potentials u, it minimises the squares of r + toll + B u on the target and of its positive
-part elsewhere. Those are what the attack takes off. The tolls are raised by more than all rounding,
+Over potentials u, it minimises the squares of r + gap + B u on the target and of its positive
+part elsewhere. Those are what the attack takes off. The gaps are raised by more than all rounding,
 so that the target surely wins.
 """
 
@@ -17,12 +17,12 @@ from scipy.linalg import lu_factor, lu_solve
 from superlevel.exact.linear.floats import Floats
 from superlevel.exact.numbers import Number
 from superlevel.exact.vectors import RationalVector
-from superlevel.robust.goal import Aim
-from superlevel.robust.poisoning import Attack
+from superlevel.robust.aim import Aim
+from superlevel.robust.answers import Attack
+from superlevel.robust.kernel import as_document, bias_and_gain
 from superlevel.robust.programs import run
-from superlevel.robust.rounded_goal import RoundedGoal
-from superlevel.robust.rounded_kernel import ROUNDING, Longs, refined, rounded
-from superlevel.robust.setting import as_document, bias_and_gain
+from superlevel.robust.rounded.goal import RoundedGoal
+from superlevel.robust.rounded.kernel import ROUNDING, Longs, refined, rounded
 from superlevel.robust.widths import outward, power_of_ten
 from superlevel.tabular.model import MDP
 
@@ -37,10 +37,10 @@ def attack_within(mdp: MDP, aim: Aim, discount: Number | None, width: Fraction) 
     error = min(width / (20 * mdp.choices * largest_change), _FINE * goal.size)
     for_leak = math.isqrt(math.ceil(100 * goal.target.amplification**2 / width))
     unit = power_of_ten(max(max(max(padding), 1) / error, for_leak))
-    tolls, about = goal.tolls(unit)
-    tolled = goal.rewards_in(unit) + tolls + padding
-    potential = _least_violation(goal, tolled)
-    flow = _violation(goal, tolled, potential)
+    gaps, about = goal.gaps(unit)
+    raised = goal.rewards_in(unit) + gaps + padding
+    potential = _least_violation(goal, raised)
+    flow = _violation(goal, raised, potential)
     if not flow[goal.off_target].any():
         flow[:] = 0
 
@@ -67,18 +67,18 @@ def attack_within(mdp: MDP, aim: Aim, discount: Number | None, width: Fraction) 
     )
 
 
-def _violation(goal: RoundedGoal, tolled: Longs, potential: Longs) -> Longs:
-    excess = tolled + goal.drift(potential)
+def _violation(goal: RoundedGoal, raised: Longs, potential: Longs) -> Longs:
+    excess = raised + goal.drift(potential)
     return np.where(goal.off_target & (excess < 0), 0, excess)
 
 
-def _least_violation(goal: RoundedGoal, tolled: Longs) -> Longs:
+def _least_violation(goal: RoundedGoal, raised: Longs) -> Longs:
     factors: dict[bytes, Any] = {}
     face = ~goal.off_target
 
     def residual(potential: Longs) -> Longs:
         nonlocal face
-        flow = _violation(goal, tolled, potential)
+        flow = _violation(goal, raised, potential)
         face = ~goal.off_target | (flow > 0)
         return goal.balance(flow)
 
@@ -91,14 +91,14 @@ def _least_violation(goal: RoundedGoal, tolled: Longs) -> Longs:
         step = lu_solve(factors[face.tobytes()], -goal.without_restarts(balance))
         return goal.with_restarts(step)
 
-    size = max(np.abs(tolled).max(), 1)
-    start = goal.with_restarts(_in_floats(goal, (tolled / size).astype(float)))
+    size = max(np.abs(raised).max(), 1)
+    start = goal.with_restarts(_in_floats(goal, (raised / size).astype(float)))
     return refined(rounded(start * float(size)), residual, newton_step, ROUNDING * len(goal.weight))
 
 
-def _in_floats(goal: RoundedGoal, tolled: Floats) -> Floats:
+def _in_floats(goal: RoundedGoal, raised: Floats) -> Floats:
     potential, flow = cvxpy.Variable(goal.mdp.states), cvxpy.Variable(goal.mdp.choices)
-    excess = tolled - flow + goal.matrix @ potential
+    excess = raised - flow + goal.matrix @ potential
     wins = [excess[goal.chosen] == 0]
     if goal.off_target.any():
         wins.append(excess[np.flatnonzero(goal.off_target)] <= 0)

@@ -1,4 +1,4 @@
-"""The matrix B of setting.py twice over: sparse in floats, and on integers with rounding.
+"""The matrix B of robust/kernel.py twice over: sparse in floats, and on integers with rounding.
 
 Floats solve, and integer residuals refine the solution to any number of digits. Restarts stay
 implicit: they add (1 - g) <start, bias> to every row, which only shifts the gain.
@@ -18,8 +18,9 @@ from superlevel.errors import Rejected
 from superlevel.exact.linear.floats import Floats, krylov
 from superlevel.exact.linear.routes import KRYLOV_FROM
 from superlevel.exact.numbers import Number, Vector, over_one_denominator
-from superlevel.robust.setting import MAX_CHOICES, MAX_ENTRIES, Frame, require_size
-from superlevel.robust.widths import WIDER_LIMITS, Unreached
+from superlevel.robust import limits
+from superlevel.robust.kernel import Kernel, require_size
+from superlevel.robust.widths import Unreached
 from superlevel.tabular.model import MDP
 
 Longs = NDArray[np.object_]  # Python integers
@@ -64,17 +65,14 @@ def refined(
     return point
 
 
-class RoundedKernel(Frame):
+class RoundedKernel(Kernel):
     """`matrix` is B without the restarts. For its potential u, the gain is <`cost`, u>."""
 
     def __init__(self, mdp: MDP, discount: Number | None, purpose: str, max_states: int) -> None:
         super().__init__(mdp, discount, purpose)
-        for what, count, limit in (
-            ("states", mdp.states, max_states),
-            ("state-action pairs", mdp.choices, MAX_CHOICES),
-            ("transitions", len(mdp.successor), MAX_ENTRIES),
-        ):
-            require_size(f"{purpose} to a width", what, count, WIDER_LIMITS * limit)
+        self.require_size("states", mdp.states, max_states)
+        self.require_size("state-action pairs", mdp.choices, limits.CHOICES)
+        self.require_size("transitions", mdp.entries, limits.ENTRIES)
         self.require_irreducible()
         self.factor = Fraction(1) if self.discount is None else self.discount
         self.owner = np.repeat(np.arange(mdp.states), np.diff(mdp.first_choice))
@@ -95,6 +93,10 @@ class RoundedKernel(Frame):
         self.cost = restart * in_floats((self.start, self.whole))
         self.cost[0] = 1
 
+    def require_size(self, what: str, count: int, exact_limit: int, over: str = "") -> None:
+        purpose = self.purpose + (f" over {over}, to a width," if over else " to a width")
+        require_size(purpose, what, count, limits.WIDER * exact_limit)
+
     def checked(self, kind: str, problem: dict[str, Any], witness: dict[str, Any]) -> Certificate:
         """Floats proposed it, so a refusal is a failed attempt and not a fault."""
         try:
@@ -102,7 +104,7 @@ class RoundedKernel(Frame):
         except Rejected as error:
             raise Unreached(f"their answer is too rough ({error.__cause__})") from None
 
-    def ahead(self, values: Longs, choices: Any = None) -> Longs:
+    def expected_next(self, values: Longs, choices: Any = None) -> Longs:
         """The mean of the values after each choice, rounded down. Values may have columns."""
         first, total = self.mdp.first_entry[:-1], self.total
         entries: Any = slice(None)
@@ -121,7 +123,7 @@ class RoundedKernel(Frame):
     def drift(self, potential: Longs) -> Longs:
         """B u, rounded down."""
         bias = np.concatenate([longs([0]), potential[1:]])
-        return np.asarray(self.ahead(bias) - bias[self.owner] - potential[0])
+        return np.asarray(self.expected_next(bias) - bias[self.owner] - potential[0])
 
     def balance(self, flow: Longs) -> Longs:
         """flow B, rounded: minus the sum, then inflow less outflow in states 1, 2, ..."""
@@ -148,20 +150,20 @@ class RoundedKernel(Frame):
         """The choice with the highest score in each state."""
         return np.lexsort((-scores, self.owner))[self.mdp.first_choice[:-1]]
 
-    def chain(self, occupancy: Floats, grid: int) -> "Chain":
+    def chain(self, occupancy: Floats, grid: int) -> "RoundedChain":
         """Of the occupancy's policy, in multiples of 1 / grid."""
         visits = np.maximum(self.per_state(occupancy), np.finfo(float).tiny)
         weights = rounded(occupancy / visits[self.owner] * float(grid))
         weights[self.best(occupancy)] += grid - self.per_state(weights)
-        return Chain(self, weights, grid)
+        return RoundedChain(self, weights, grid)
 
-    def pure(self, chosen: Any) -> "Chain":
+    def pure(self, chosen: Any) -> "RoundedChain":
         weights = np.zeros(self.mdp.choices, dtype=object)
         weights[chosen] = 1
-        return Chain(self, weights, 1)
+        return RoundedChain(self, weights, 1)
 
 
-class Chain:
+class RoundedChain:
     """The chain of a policy, given as integer weights that sum to `whole` in each state."""
 
     def __init__(self, kernel: RoundedKernel, weights: Longs, whole: int) -> None:

@@ -13,23 +13,27 @@ from superlevel.certificate import vector_document
 from superlevel.exact.linear.floats import Floats
 from superlevel.exact.linear_program import Constraint, Optimum, minimize
 from superlevel.exact.numbers import Number, Vector, dot, over_one_denominator
-from superlevel.robust.equilibrium import MAX_FREE_REWARDS, MAX_STATES
-from superlevel.robust.euclidean import EUCLIDEAN_STATES
-from superlevel.robust.hull_iteration import iterate
-from superlevel.robust.programs import Play, plain_then_refined, worst_case
+from superlevel.robust.answers import Saddle
+from superlevel.robust.flat_sets import (
+    FlatBall,
+    FlatInequalities,
+    FlatVertices,
+    LeastReward,
+    flatten,
+)
+from superlevel.robust.kernel import as_document
+from superlevel.robust.limits import MINIMAX_STATES
 from superlevel.robust.reward_sets import RewardSet
-from superlevel.robust.rounded_kernel import (
+from superlevel.robust.rounded.hull_iteration import iterate
+from superlevel.robust.rounded.kernel import (
     RoundedKernel,
     in_floats,
     longs,
     require_float_range,
     rounded,
 )
-from superlevel.robust.saddle import Saddle
-from superlevel.robust.saddle_bounds import Proposal, bracket
-from superlevel.robust.setting import as_document, require_size
-from superlevel.robust.stated_sets import Around, Cuts, Hull, Least, stated
-from superlevel.robust.widths import WIDER_LIMITS, Unreached, power_of_ten
+from superlevel.robust.rounded.saddle import Play, Proposal, bracket, worst_case
+from superlevel.robust.widths import Unreached, power_of_ten
 from superlevel.tabular.model import MDP
 
 _NARROWEST = Fraction(1, 10**15)  # of the rewards' size
@@ -39,43 +43,44 @@ _STATES_PER_VERTEX = 25  # from here on, policy iteration is quicker than the wh
 def minimax_within(
     mdp: MDP, reward_set: RewardSet, discount: Number | None, width: Fraction
 ) -> Saddle:
-    kernel = RoundedKernel(mdp, discount, "minimax", MAX_STATES)
-    document, rewards = stated(kernel, reward_set)
+    kernel = RoundedKernel(mdp, discount, "minimax", MINIMAX_STATES)
+    document, rewards = flatten(kernel, reward_set)
 
     def attempt(refine: bool) -> Saddle:
         match rewards:
-            case Hull():
+            case FlatVertices():
                 proposal = _over_hull(kernel, rewards, width, refine)
-            case Least():
+            case LeastReward():
                 proposal = _at_least_reward(kernel, rewards, width, refine)
-            case Cuts():
-                proposal = _over_cuts(kernel, rewards, width, refine)
-            case Around():
+            case FlatInequalities():
+                proposal = _over_inequalities(kernel, rewards, width, refine)
+            case FlatBall():
                 proposal = _over_ball(kernel, rewards, width, refine)
         return bracket(kernel, proposal, width, "robust/minimax-bounds", {"set": document})
 
-    return plain_then_refined(attempt)
+    try:
+        return attempt(refine=False)
+    except Unreached:  # refining takes two more solves, so it waits until it is needed
+        return attempt(refine=True)
 
 
-def _require_size(over: str, what: str, count: int, exact_limit: int) -> None:
-    require_size(f"minimax over {over}, to a width,", what, count, WIDER_LIMITS * exact_limit)
-
-
-def _reach(width: Fraction, *vectors: Vector) -> Fraction:
+def _magnitude(width: Fraction, *vectors: Vector) -> Fraction:
     """The size by which floats divide the rewards."""
-    reach = max(width, *(Fraction(max(map(abs, xs)), scale) for xs, scale in vectors))
-    require_float_range(reach, width)
-    if width < _NARROWEST * reach:
+    magnitude = max(width, *(Fraction(max(map(abs, xs)), scale) for xs, scale in vectors))
+    require_float_range(magnitude, width)
+    if width < _NARROWEST * magnitude:
         raise Unreached("it is finer than they resolve")
-    return reach
+    return magnitude
 
 
-def _over_hull(kernel: RoundedKernel, hull: Hull, width: Fraction, refine: bool) -> Proposal:
-    reach = _reach(width, *hull.vertices)
-    vertices = np.array(list(map(in_floats, hull.vertices))) / float(reach)
-    play, mixture = _mixture_in_floats(kernel, vertices, float(width / reach), refine)
+def _over_hull(
+    kernel: RoundedKernel, hull: FlatVertices, width: Fraction, refine: bool
+) -> Proposal:
+    magnitude = _magnitude(width, *hull.vertices)
+    vertices = np.array(list(map(in_floats, hull.vertices))) / float(magnitude)
+    play, mixture = _mixture_in_floats(kernel, vertices, float(width / magnitude), refine)
 
-    grid = power_of_ten(50 * len(vertices) * reach / width)
+    grid = power_of_ten(50 * len(vertices) * magnitude / width)
     shares = rounded(np.maximum(mixture, 0) * float(grid))
     shares[np.argmax(shares)] += grid - shares.sum()
     common = math.lcm(*(scale for _, scale in hull.vertices))
@@ -86,10 +91,10 @@ def _over_hull(kernel: RoundedKernel, hull: Hull, width: Fraction, refine: bool)
     )
 
     def floor(occupancy: Vector) -> tuple[Fraction, Any]:
-        return Fraction((vertices @ in_floats(occupancy)).min()) * reach, ()
+        return Fraction((vertices @ in_floats(occupancy)).min()) * magnitude, ()
 
     membership = {"mixture": as_document((shares.tolist(), grid))}
-    return Proposal(play, reach, (list(longs(mixed)), common * grid), membership, floor)
+    return Proposal(play, magnitude, (list(longs(mixed)), common * grid), membership, floor)
 
 
 def _mixture_in_floats(
@@ -105,9 +110,9 @@ def _mixture_in_floats(
 
 
 def _at_least_reward(
-    kernel: RoundedKernel, least: Least, width: Fraction, refine: bool
+    kernel: RoundedKernel, least: LeastReward, width: Fraction, refine: bool
 ) -> Proposal:
-    one = _over_hull(kernel, Hull([over_one_denominator(least.reward)]), width, refine)
+    one = _over_hull(kernel, FlatVertices([over_one_denominator(least.reward)]), width, refine)
 
     def floor(occupancy: Vector) -> tuple[Fraction, Any]:
         return one.floor(occupancy)[0], least.multipliers
@@ -115,21 +120,17 @@ def _at_least_reward(
     return one._replace(membership={"mixture": ()}, floor=floor, extent=least.highest)
 
 
-def _over_ball(kernel: RoundedKernel, ball: Around, width: Fraction, refine: bool) -> Proposal:
-    if ball.norm == 2:
-        _require_size("a Euclidean ball", "states", kernel.mdp.states, EUCLIDEAN_STATES)
-    else:
-        _require_size("a 1-norm ball", "state-action pairs", kernel.mdp.choices, MAX_FREE_REWARDS)
+def _over_ball(kernel: RoundedKernel, ball: FlatBall, width: Fraction, refine: bool) -> Proposal:
     center, radius = over_one_denominator(ball.center), ball.radius
-    reach = _reach(width, center, ([radius.numerator], radius.denominator))
+    magnitude = _magnitude(width, center, ([radius.numerator], radius.denominator))
     # Raising a reward never helps the adversary.
     cut = cvxpy.Variable(kernel.mdp.choices, nonneg=ball.norm == 1)
     size = cvxpy.sum(cut) if ball.norm == 1 else cvxpy.norm(cut)
-    middle = in_floats(center) / float(reach)
-    play = worst_case(kernel, middle - cut, [size <= float(radius / reach)], refine)
+    middle = in_floats(center) / float(magnitude)
+    play = worst_case(kernel, middle - cut, [size <= float(radius / magnitude)], refine)
 
     grid = power_of_ten(1000 / width)
-    cuts = rounded(np.maximum(cut.value, 0) * float(reach * grid))
+    cuts = rounded(np.maximum(cut.value, 0) * float(magnitude * grid))
     allowed, length = math.floor(radius * grid), _norm_above(cuts, ball.norm)
     if length > allowed:
         cuts = cuts * allowed // length
@@ -138,23 +139,24 @@ def _over_ball(kernel: RoundedKernel, ball: Around, width: Fraction, refine: boo
     def floor(occupancy: Vector) -> tuple[Fraction, Any]:
         masses, whole = occupancy
         dual = Fraction(max(masses) if ball.norm == 1 else _norm_above(longs(masses), 2), whole)
-        return Fraction(float(middle @ in_floats(occupancy))) * reach - radius * dual, [dual]
+        return Fraction(float(middle @ in_floats(occupancy))) * magnitude - radius * dual, [dual]
 
-    return Proposal(play, reach, (list(reward), center[1] * grid), {"mixture": ()}, floor)
+    return Proposal(play, magnitude, (list(reward), center[1] * grid), {"mixture": ()}, floor)
 
 
 def _norm_above(sizes: Any, norm: int) -> int:
     return int(sizes.sum()) if norm == 1 else math.isqrt(sizes @ sizes) + 1
 
 
-def _over_cuts(kernel: RoundedKernel, cuts: Cuts, width: Fraction, refine: bool) -> Proposal:
+def _over_inequalities(
+    kernel: RoundedKernel, cuts: FlatInequalities, width: Fraction, refine: bool
+) -> Proposal:
     choices = kernel.mdp.choices
-    _require_size("inequalities", "state-action pairs", choices, MAX_FREE_REWARDS)
     if None in cuts.bounds[0]:
         raise Unreached('they need the inequalities to come with "lower" and "upper"')
     ends = [over_one_denominator(side) for side in zip(*cuts.bounds, strict=True)]
-    reach = _reach(width, *ends)
-    low, high = (in_floats(end) / float(reach) for end in ends)
+    magnitude = _magnitude(width, *ends)
+    low, high = (in_floats(end) / float(magnitude) for end in ends)
 
     # Each limit of a row becomes <normal, r> >= level, with a largest coefficient of 1.
     sides = [
@@ -168,7 +170,7 @@ def _over_cuts(kernel: RoundedKernel, cuts: Cuts, width: Fraction, refine: bool)
     for normal, (i, factor, _) in zip(normals, sides, strict=True):
         row = _entries(cuts.constraints[i])
         normal[list(row)] = [a * factor for a in row.values()]
-    levels = np.array([float(factor * end / reach) for _, factor, end in sides])
+    levels = np.array([float(factor * end / magnitude) for _, factor, end in sides])
     reward = cvxpy.Variable(choices)
     rows = csr_array(normals) @ reward >= levels
     play = worst_case(
@@ -183,10 +185,10 @@ def _over_cuts(kernel: RoundedKernel, cuts: Cuts, width: Fraction, refine: bool)
     def floor(occupancy: Vector) -> tuple[Fraction, Any]:
         rest = in_floats(occupancy) - prices @ normals
         least = prices @ levels + np.minimum(rest * low, rest * high).sum()
-        return Fraction(least) * reach, vector_document(multipliers)
+        return Fraction(least) * magnitude, vector_document(multipliers)
 
-    member = _member_near(cuts, reward.value * float(reach), width / 20)
-    return Proposal(play, reach, member, {"mixture": ()}, floor)
+    member = _member_near(cuts, reward.value * float(magnitude), width / 20)
+    return Proposal(play, magnitude, member, {"mixture": ()}, floor)
 
 
 def _entries(row: Constraint) -> dict[int, Fraction]:
@@ -194,7 +196,7 @@ def _entries(row: Constraint) -> dict[int, Fraction]:
     return row.coefficients
 
 
-def _member_near(cuts: Cuts, near: Floats, room: Fraction) -> Vector:
+def _member_near(cuts: FlatInequalities, near: Floats, room: Fraction) -> Vector:
     """A reward of the set that is within about `room` of a point in floats.
 
     An exact program finds the step, in units of `room`, under the rows that such a step can break.

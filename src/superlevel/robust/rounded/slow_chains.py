@@ -18,7 +18,7 @@ from superlevel.exact.effort import report
 from superlevel.exact.linear.floats import Floats
 from superlevel.exact.numbers import Vector
 from superlevel.robust.programs import run
-from superlevel.robust.rounded_kernel import Longs, RoundedKernel, rounded
+from superlevel.robust.rounded.kernel import Longs, RoundedKernel, rounded
 from superlevel.robust.widths import Unreached
 
 _UNIT = 10**80

@@ -11,15 +11,15 @@ from typing import Any
 
 from flint import arb, arb_mat, ctx
 
-from superlevel.exact.numbers import Vector, to_flint
+from superlevel.exact.numbers import Vector, sparse_dot, to_flint
 from superlevel.exact.quadratic_program import Face
-from superlevel.robust.setting import Setting
+from superlevel.robust.exact.kernel import ExactKernel
 
 _NEWTON_STEPS = 20
 
 
 def nearly_optimal(
-    setting: Setting,
+    kernel: ExactKernel,
     center: Sequence[Fraction],
     radius: Fraction,
     grid: int,
@@ -30,30 +30,30 @@ def nearly_optimal(
     tolerance = min(Fraction(1, grid), radius / 2)
     unit = 1 << (int(1 / tolerance).bit_length() + spare_bits)
     with ctx.workprec(2 * unit.bit_length() + int(max(radius, *map(abs, center))).bit_length()):
-        found = _newton(setting, center, radius - tolerance, face)
+        found = _newton(kernel, center, radius - tolerance, face)
         if found is None:
             return None
         u = [_whole(x * unit) for x in found]
     cut = []
-    for x, row, total in zip(center, setting.rows, setting.totals, strict=True):
-        drift = Fraction(sum(entry * u[i] for i, entry in row.items()), total)
+    for x, row, total in zip(center, kernel.rows, kernel.totals, strict=True):
+        drift = Fraction(sparse_dot(row, u), total)
         cut.append(max(0, math.ceil(x * unit + drift)))
     if not 0 < sum(x * x for x in cut) <= (radius * unit) ** 2:
         return None
-    main, finer = setting.best_of_each_state(cut), max(setting.totals)
+    main, finer = kernel.best_of_each_state(cut), max(kernel.totals)
     others = set(range(len(cut))).difference(main)
-    fixed = {c: cut[c] * finer // setting.totals[c] for c in others if cut[c]}
-    occupancy = setting.occupancy(main, fixed, sum(cut) * finer)
+    fixed = {c: cut[c] * finer // kernel.totals[c] for c in others if cut[c]}
+    occupancy = kernel.occupancy(main, fixed, sum(cut) * finer)
     return (occupancy, (cut, unit), (u, unit)) if min(occupancy[0]) >= 0 else None
 
 
 def _newton(
-    setting: Setting, center: Sequence[Fraction], radius: Fraction, face: Face
+    kernel: ExactKernel, center: Sequence[Fraction], radius: Fraction, face: Face
 ) -> list[Any] | None:
     """The potential on a face that holds exactly the choices with a positive advantage."""
-    states, middle = setting.mdp.states, [arb(to_flint(x)) for x in center]
+    states, middle = kernel.mdp.states, [arb(to_flint(x)) for x in center]
     whole = arb_mat(len(center), states)
-    for c, (row, total) in enumerate(zip(setting.rows, setting.totals, strict=True)):
+    for c, (row, total) in enumerate(zip(kernel.rows, kernel.totals, strict=True)):
         for i, entry in row.items():
             whole[c, i] = arb(entry) / total
     rows = whole.tolist()
@@ -70,7 +70,7 @@ def _newton(
             return None
         advantage = [(x + t * y).mid() for x, y in zip(tilt, even, strict=True)]
         positive = [c for c, x in enumerate(advantage) if x > 0]
-        previous, face = face, frozenset(positive + setting.best_of_each_state(advantage))
+        previous, face = face, frozenset(positive + kernel.best_of_each_state(advantage))
         if face == previous:
             break
     return [t * x + y for x, y in solved.tolist()]

@@ -14,8 +14,9 @@ from scipy.sparse import csr_array
 
 from superlevel.exact.effort import report
 from superlevel.exact.linear.floats import Floats
-from superlevel.robust.programs import Play, run
-from superlevel.robust.rounded_kernel import RoundedKernel
+from superlevel.robust.programs import run
+from superlevel.robust.rounded.kernel import RoundedKernel
+from superlevel.robust.rounded.saddle import Play
 from superlevel.robust.widths import Unreached
 
 _FIRST_SWITCHES = 400
@@ -35,10 +36,8 @@ def iterate(kernel: RoundedKernel, vertices: Floats, gap: float) -> tuple[Play, 
         earned = kernel.per_state((vertices * chain.policy).T)
         with np.errstate(all="ignore"):
             potentials = np.array([chain.solve(-column) for column in earned.T])
-            gains, advantages = (
-                potentials @ kernel.cost,
-                vertices + (kernel.matrix @ potentials.T).T,
-            )
+            gains = potentials @ kernel.cost
+            advantages = vertices + (kernel.matrix @ potentials.T).T
             visits = np.maximum(chain.stationary, 0)
         if not np.isfinite(advantages).all() or not np.isfinite(visits).all():
             break

@@ -4,20 +4,21 @@ The ceiling needs only a bias. The floor needs an occupancy, which is refined un
 the policy's own that the checker's bound on the distance is lost in the width.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+import cvxpy
 import numpy as np
 from scipy.sparse import eye_array, linalg
 
 from superlevel.exact.linear.floats import Floats
 from superlevel.exact.numbers import Vector
-from superlevel.robust.programs import Play
-from superlevel.robust.rounded_kernel import Chain, RoundedKernel, longs, rounded
-from superlevel.robust.saddle import Saddle, saddle_of
-from superlevel.robust.setting import as_document
-from superlevel.robust.slow_chains import slow_occupancy
+from superlevel.robust.answers import Saddle, saddle_of
+from superlevel.robust.kernel import as_document
+from superlevel.robust.programs import run
+from superlevel.robust.rounded.kernel import RoundedChain, RoundedKernel, longs, rounded
+from superlevel.robust.rounded.slow_chains import slow_occupancy
 from superlevel.robust.widths import Unreached, outward, power_of_ten
 
 Visits = tuple[Vector, dict[str, Any]]  # an occupancy, and the steps home under its policy
@@ -27,14 +28,36 @@ _FAINT = 1e-9  # of the largest mass; below it an interior point says nothing ab
 _HOMING_ROUNDS = 50
 
 
+class Play(NamedTuple):
+    """A near saddle point: the robust policy's occupancy, and the worst reward's potential."""
+
+    occupancy: Floats
+    potential: Floats
+
+
+def worst_case(
+    kernel: RoundedKernel, reward: Any, constraints: Sequence[Any], refine: bool, bonus: Any = 0
+) -> Play:
+    """The program of exact/saddle.py, for a reward of size about 1, less the adversary's `bonus`.
+
+    The objective is the gain times the number of states, which keeps multipliers near 1.
+    """
+    states = kernel.mdp.states
+    potential = cvxpy.Variable(states)
+    bellman = reward + kernel.matrix @ potential <= 0
+    objective = cvxpy.Minimize(states * (kernel.cost @ potential - bonus))
+    run(cvxpy.Problem(objective, [bellman, *constraints]), refine=refine)
+    return Play(np.maximum(bellman.dual_value, 0) / states, potential.value)
+
+
 class Proposal(NamedTuple):
-    """`play` is for the rewards over `reach`. `reward` is exactly in the set, as `membership`
+    """`play` is for the rewards over `magnitude`. `reward` is exactly in the set, as `membership`
     shows. `floor` gives, for an occupancy, about its worst return and the checker's multipliers.
-    `extent` is the size of the set's largest entries, where that may be far above `reach`.
+    `extent` is the size of the set's largest entries, where that may be far above `magnitude`.
     """
 
     play: Play
-    reach: Fraction
+    magnitude: Fraction
     reward: Vector
     membership: dict[str, Any]
     floor: Callable[[Vector], tuple[Fraction, Any]]
@@ -49,9 +72,9 @@ def bracket(
     problem: dict[str, Any],
     **witness: Any,
 ) -> Saddle:
-    play, reach, reward, membership, floor, extent = proposal
+    play, magnitude, reward, membership, floor, extent = proposal
     unit = power_of_ten(1000 / width)
-    potential = rounded(kernel.with_restarts(play.potential) * float(reach * unit))
+    potential = rounded(kernel.with_restarts(play.potential) * float(magnitude * unit))
     potential[0] = 0
     gains = longs(reward[0]) * unit // reward[1] + kernel.drift(potential)
     high = Fraction(gains.max(), unit)
@@ -59,7 +82,9 @@ def bracket(
     upper = {"reward": as_document(reward), **membership, "bias": bias}
 
     reason, gaps = "", []
-    for attempt in _attempts(kernel, play.occupancy, reach / width, max(reach, extent) / width):
+    for attempt in _attempts(
+        kernel, play.occupancy, magnitude / width, max(magnitude, extent) / width
+    ):
         try:
             occupancy, home = attempt()
             low, multipliers = floor(occupancy)
@@ -82,7 +107,7 @@ def bracket(
     raise Unreached(f"they reach a width of about {2 * min(gaps):.0e}" if gaps else reason)
 
 
-def _occupancy(chain: Chain, precision: Fraction) -> Visits:
+def _occupancy(chain: RoundedChain, precision: Fraction) -> Visits:
     """Positive in every state, so that it names the whole policy."""
     kernel = chain.kernel
     wanted = np.zeros(kernel.mdp.states, dtype=object)

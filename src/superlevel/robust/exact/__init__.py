@@ -1,0 +1,1 @@
+"""Exact answers, from linear and quadratic programs over the rationals."""
