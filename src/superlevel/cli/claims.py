@@ -9,57 +9,40 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from superlevel.cli.options import Jobs, Json, Scheduler, printing_aside
+from superlevel.cli.claim_documents import entry_document, result_document
+from superlevel.cli.options import (
+    DEFAULT_OUT,
+    INTERRUPTED,
+    Jobs,
+    Json,
+    Out,
+    Scheduler,
+    Seed,
+    printing_aside,
+)
 from superlevel.errors import InputError
 
 commands = typer.Typer()
-
-INTERRUPTED = 130
-DEFAULT_OUT = Path("superlevel-out")
 
 Targets = Annotated[
     list[str] | None,
     Argument(metavar="[ID or FILE.py]...", help="Ids, id prefixes, or files of your own claims."),
 ]
-Seed = Annotated[int | None, Option(metavar="N", help="Repeat a run. Default: a fresh seed.")]
-Out = Annotated[Path, Option(metavar="DIR", help="Receives certificates/, cases/ and reports/.")]
 
 
 @commands.command("list")
 def list_claims(targets: Targets = None, as_json: Json = False) -> None:
     """List claims, their sources and their droppable assumptions. Other words are keywords."""
-    from superlevel.cli.findings import by_author
-    from superlevel.cli.output import print_json, say
-    from superlevel.notation import Lemma
+    from superlevel.cli import findings
+    from superlevel.cli.output import print_json
     from superlevel.runner.catalogue import find_by_words
 
     with printing_aside():
         entries = find_by_words(targets or [])
-    listed = [
-        {
-            "id": entry.id,
-            "title": entry.claim.title,
-            "source": entry.claim.source,
-            "assumptions": [assumption.name for assumption in entry.claim.assumes],
-            "mutants": list(entry.claim.mutants),
-            "expects": entry.claim.expects,
-            "ours": entry.claim.ours,
-            "statement": entry.claim.statement,
-        }
-        for entry in entries
-    ]
     if as_json:
-        print_json(listed)
+        print_json(list(map(entry_document, entries)))
     else:
-        for number, (heading, group) in enumerate(by_author(entries, lambda entry: entry)):
-            if heading:
-                say("\n" * bool(number) + heading)
-            for entry in group:
-                names = ", ".join(assumption.name for assumption in entry.claim.assumes)
-                details = [entry.claim.source, names and f"may drop: {names}"]
-                if isinstance(entry.claim, Lemma):
-                    details[:0] = [entry.claim.title, entry.claim.text if targets else ""]
-                say("\n    ".join([entry.id, *filter(None, details)]))
+        findings.print_entries(entries, with_statements=bool(targets))
 
 
 @commands.command()
@@ -87,24 +70,22 @@ def verify(
     folder = OutputFolder(out)
     for name in report.FILES:
         folder.require_ours(f"reports/{name}")
-    unsaved: InputError | None = None
+    unsaved: InputError | None
     with printing_aside(), progress_bar() as bar:
         line = bar.add_task("loading claims", total=None)
-        try:
-            run = runner.verify(
-                *(targets or []),
-                cases=cases,
-                search=seconds,
-                seed=seed,
-                jobs=jobs,
-                scheduler=scheduler,
-                out=out,
-                progress=lambda done, total, latest: bar.update(
-                    line, completed=done, total=total, description=f"{latest:44}"
-                ),
-            )
-        except runner.Unsaved as error:
-            run, unsaved = error.found, error
+        run, unsaved = findings.even_if_unsaved(
+            runner.verify,
+            *(targets or []),
+            cases=cases,
+            search=seconds,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            out=out,
+            progress=lambda done, total, latest: bar.update(
+                line, completed=done, total=total, description=f"{latest:44}"
+            ),
+        )
         bar.update(line, description="writing the report")
         try:
             report.write(run, folder)
@@ -112,7 +93,7 @@ def verify(
             unsaved = unsaved or error
     if as_json:
         claims = [
-            findings.as_document(claim) | {"without": [*map(findings.as_document, claim.without)]}
+            result_document(claim) | {"without": [*map(result_document, claim.without)]}
             for claim in run.claims
         ]
         print_json({"seed": run.seed, "claims": claims, "unfinished": run.unfinished})
@@ -159,29 +140,28 @@ def search(
     for entry in entries:
         with printing_aside(), progress_bar() as bar:
             update = partial(bar.update, bar.add_task(entry.id, total=None))
-            try:
-                result = runner.search(
-                    entry,
-                    drop=drop,
-                    seconds=seconds,
-                    seed=results[0].seed if results else seed,
-                    jobs=jobs,
-                    scheduler=scheduler,
-                    out=out,
-                    progress=partial(_show_search, update),
-                )
-            except runner.Unsaved as error:
-                result, unsaved = error.found, error
+            result, error = findings.even_if_unsaved(
+                runner.search,
+                entry,
+                drop=drop,
+                seconds=seconds,
+                seed=results[0].seed if results else seed,
+                jobs=jobs,
+                scheduler=scheduler,
+                out=out,
+                progress=partial(_show_search, update),
+            )
         results.append(result)
+        unsaved = error or unsaved
         if not as_json:
             say(findings.describe(result))
-            say(f"Seed {result.seed}.{' Interrupted.' if result.interrupted else ''}\n")
+            say(findings.seed_line(result.seed, result.interrupted) + "\n")
         if result.interrupted:
             break
     worst = max(results, key=lambda result: result.verdict.rank)
     if as_json:
-        each = {"claims": list(map(findings.as_document, results))} if len(entries) > 1 else {}
-        print_json(findings.as_document(worst) | {"interrupted": results[-1].interrupted} | each)
+        each = {"claims": list(map(result_document, results))} if len(entries) > 1 else {}
+        print_json(result_document(worst) | {"interrupted": results[-1].interrupted} | each)
     if unsaved:
         raise unsaved
     raise typer.Exit(1 if worst.verdict is Verdict.ERROR else 0)
@@ -204,7 +184,7 @@ def replay(
     with printing_aside():
         result = runner.replay(case, claims)
     if as_json:
-        print_json(findings.as_document(result))
+        print_json(result_document(result))
     else:
         say(findings.describe(result))
     raise typer.Exit(1 if result.verdict is Verdict.ERROR else 0)

@@ -3,8 +3,8 @@
 import shlex
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
-from typing import Any, TypeVar
+from itertools import chain
+from typing import ParamSpec, TypeVar
 
 from rich.text import Text
 
@@ -13,12 +13,13 @@ from superlevel.claims.proof_lines import as_text
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
 from superlevel.cli.output import print_table, say
 from superlevel.notation import Lemma
-from superlevel.runner import Counterexample, Entry, Result, Verification
+from superlevel.runner import Counterexample, Entry, Result, Unsaved, Verification
 from superlevel.runner.cases.display import Failure
 from superlevel.runner.saved import files
 from superlevel.wording import capitalised, counted, printable
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 _ORIGINS = {
     "given": "The case, as given in the claim",
@@ -27,8 +28,18 @@ _ORIGINS = {
 }
 
 
-def by_author(items: Sequence[T], entry_of: Callable[[T], Entry]) -> list[tuple[str, list[T]]]:
-    """The sources' claims, ours about them, and the catalogue. The first needs no heading alone."""
+def even_if_unsaved(
+    work: Callable[P, T], *args: P.args, **options: P.kwargs
+) -> tuple[T, Unsaved | None]:
+    """What it found, and any error in saving that. A command prints the first before it raises."""
+    try:
+        return work(*args, **options), None
+    except Unsaved as error:
+        return error.found, error
+
+
+def _under_headings(items: Sequence[T], entry_of: Callable[[T], Entry]) -> Iterator[list[T]]:
+    """The sources' claims, ours about them, and the catalogue, each after printing its heading."""
     groups: list[list[T]] = [[], [], []]
     for item in items:
         entry = entry_of(item)
@@ -39,56 +50,27 @@ def by_author(items: Sequence[T], entry_of: Callable[[T], Entry]) -> list[tuple[
         "Stated by this project, and not by the sources' authors:",
         "Classic lemmas, and tempting beliefs that none of their sources holds:",
     ]
-    return [(heading, group) for heading, group in zip(headings, groups, strict=True) if group]
+    gap = ""
+    for heading, group in zip(headings, groups, strict=True):
+        if group:
+            if heading:
+                say(gap + heading)
+            yield group
+            gap = "\n"
 
 
-def certificate_paths(*results: Result) -> list[str]:
-    return [str(issued.path) for result in results for issued in result.certificates if issued.path]
+def print_entries(entries: Sequence[Entry], with_statements: bool) -> None:
+    for entry in chain.from_iterable(_under_headings(entries, lambda entry: entry)):
+        claim = entry.claim
+        names = ", ".join(assumption.name for assumption in claim.assumes)
+        details = [claim.source, names and f"may drop: {names}"]
+        if isinstance(claim, Lemma):
+            details[:0] = [claim.title, claim.text if with_statements else ""]
+        say("\n    ".join([entry.id, *filter(None, details)]))
 
 
-def as_document(result: Result) -> dict[str, Any]:
-    found = result.counterexample
-    return {
-        "id": result.id,
-        "dropped": result.dropped,
-        "verdict": result.verdict,
-        "expects": result.expects,
-        "reason": result.reason,
-        "evidence": result.evidence,
-        "methods": result.methods,
-        "ours": result.entry.claim.ours,
-        "seed": result.seed,
-        "cases": result.cases,
-        "nontrivial": result.nontrivial,
-        "searched": result.searched,
-        "undecided": result.undecided,
-        "undecided_case": result.undecided_case or None,
-        "tightest": [
-            {
-                "description": each.comparison.description,
-                "left": each.comparison.left,
-                "relation": each.comparison.relation,
-                "right": each.comparison.right,
-                "ratio": each.ratio,
-                "case": each.text,
-            }
-            for each in result.tightest
-        ],
-        "statement": result.entry.claim.statement,
-        "proof": [asdict(line) for line in result.proof],
-        "remarks": result.remarks,
-        "mutants": len(result.mutants),
-        "mutants_caught": sum(result.mutants.values()),
-        "certificates": certificate_paths(result),
-        "counterexample": found
-        and {
-            "path": found.path,
-            "states": found.states,
-            "actions": found.actions,
-            "origin": found.origin,
-            "text": found.text,
-        },
-    }
+def seed_line(seed: int, interrupted: bool) -> str:
+    return f"Seed {seed}.{' Interrupted.' if interrupted else ''}"
 
 
 def _verdict(result: Result) -> Text:
@@ -111,34 +93,32 @@ def _evidence(result: Result) -> str | None:
 
 def _print_claims(results: list[Result]) -> None:
     searched = any(result.searched for result in results)
-    print_table(
+    headers = ["claim", "verdict", "evidence", "cases", "nontrivial"]
+    rows = [
         [
-            "claim",
-            "verdict",
-            "evidence",
-            "cases",
-            "nontrivial",
-            *["searched"] * searched,
-            "mutants",
-        ],
-        [
-            [
-                result.id,
-                _verdict(result),
-                _evidence(result),
-                *([None] * 2 if result.proof else [result.cases, result.nontrivial]),
-                *[result.searched] * searched,
-                f"{sum(result.mutants.values())}/{len(result.mutants)}" if result.mutants else None,
-            ]
-            for result in results
-        ],
-    )
+            result.id,
+            _verdict(result),
+            _evidence(result),
+            *([None] * 2 if result.proof else [result.cases, result.nontrivial]),
+            *[result.searched] * searched,
+            f"{sum(result.mutants.values())}/{len(result.mutants)}" if result.mutants else None,
+        ]
+        for result in results
+    ]
+    print_table([*headers, *["searched"] * searched, "mutants"], rows)
+
+
+def _has_details(result: Result, alone: bool) -> bool:
+    """The report has the proofs and tightest cases of a long run of shipped claims."""
+    shipped = result.entry.module is not None
+    if (result.tightest or result.proof) and not result.dropped and (alone or not shipped):
+        return True
+    is_shipped_lemma = shipped and isinstance(result.entry.claim, Lemma)
+    return bool(result.remarks or result.undecided) and not is_shipped_lemma
 
 
 def print_summary(run: Verification) -> None:
-    for number, (heading, group) in enumerate(by_author(run.claims, lambda r: r.entry)):
-        if heading:
-            say("\n" * bool(number) + heading)
+    for group in _under_headings(run.claims, lambda result: result.entry):
         _print_claims(group)
     if any(each.searched and isinstance(each.entry.claim, Lemma) for each in run.claims):
         say("A lemma's search is in floats, which propose cases and decide nothing.")
@@ -153,14 +133,7 @@ def print_summary(run: Verification) -> None:
             ],
         )
     for result in run.claims + dropped:
-        # The report has the tightest cases of a long run of shipped claims.
-        of_interest = not result.dropped and (result.entry.module is None or len(run.claims) == 1)
-        has_details = of_interest and bool(result.tightest or result.proof)
-        is_shipped_lemma = result.entry.module and isinstance(result.entry.claim, Lemma)
-        has_details = has_details or (
-            bool(result.remarks or result.undecided) and not is_shipped_lemma
-        )
-        if has_details or not result.as_expected:
+        if not result.as_expected or _has_details(result, alone=len(run.claims) == 1):
             say(f"\n{describe(result)}")
 
 
@@ -178,6 +151,11 @@ def _relation(comparison: Failure) -> str:
     return ("\n" if "\n" in left + right else " ").join([left, str(comparison.relation), right])
 
 
+def _certified(result: Result) -> Iterator[str]:
+    for issued in result.certificates:
+        yield f"Certified: {issued.statement}" + (f"\n  {issued.path}" if issued.path else "")
+
+
 def _lines(result: Result) -> Iterator[str]:
     name = result.id + (f" without '{result.dropped}'" if result.dropped else "")
     is_lemma = isinstance(result.entry.claim, Lemma)
@@ -187,8 +165,7 @@ def _lines(result: Result) -> Iterator[str]:
     if result.verdict is Verdict.PROVED:
         yield f"{name}: proved, for every finite MDP."
         yield from as_text(result.proof)
-        for issued in result.certificates:
-            yield f"Certified: {issued.statement}" + (f"\n  {issued.path}" if issued.path else "")
+        yield from _certified(result)
     elif result.verdict is Verdict.HELD:
         cases += f", {result.nontrivial:,} nontrivial{further}"
         left_out = f", but for {result.undecided:,} undecided" if result.undecided else ""
@@ -225,8 +202,7 @@ def _finding(result: Result, found: Counterexample) -> Iterator[str]:
         yield f"Evidence: {result.evidence} ({EVIDENCE_MEANINGS[result.evidence]})"
     for argument in result.arguments:
         yield f"This rests on an argument that no program checked: {argument}"
-    for issued in result.certificates:
-        yield f"Certified: {issued.statement}" + (f"\n  {issued.path}" if issued.path else "")
+    yield from _certified(result)
     if "certificates" in result.methods and not isinstance(result.entry.claim, Lemma):
         yield "The checker vouches for those statements. The step to the verdict is the check's."
     if found.path:

@@ -11,6 +11,9 @@ from typer import Option
 
 from superlevel.errors import InputError
 
+INTERRUPTED = 130  # the exit status
+DEFAULT_OUT = Path("superlevel-out")
+
 
 def _safe_to_write(output: Path | None) -> Path | None:
     """A certificate may replace an earlier one, and nothing else."""
@@ -50,3 +53,5 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 ]
+Seed = Annotated[int | None, Option(metavar="N", help="Repeat a run. Default: a fresh seed.")]
+Out = Annotated[Path, Option(metavar="DIR", help="Receives certificates/, cases/ and reports/.")]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from superlevel.cli.claims import DEFAULT_OUT, INTERRUPTED, Out, Seed
-from superlevel.cli.options import Json, printing_aside
+from superlevel.cli.claim_documents import certificate_paths, tightened_document
+from superlevel.cli.options import DEFAULT_OUT, INTERRUPTED, Json, Out, Seed, printing_aside
 from superlevel.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,18 +30,17 @@ def tighten(
 ) -> None:
     """Find a lemma's least constant: a certified case below it, and a proof above."""
     from superlevel import runner
+    from superlevel.cli.findings import even_if_unsaved
     from superlevel.cli.output import print_json, say
 
     if plot and plot.suffix.lower() not in (".svg", ".png", ".pdf"):
         raise InputError(f"{plot} must end in .svg, .png or .pdf")
-    unsaved = None
-    try:
-        with printing_aside():
-            found = runner.tighten(target, seconds=seconds, seed=seed, out=out, profile=bool(plot))
-    except runner.Unsaved as error:
-        found, unsaved = error.found, error
+    with printing_aside():
+        found, unsaved = even_if_unsaved(
+            runner.tighten, target, seconds=seconds, seed=seed, out=out, profile=bool(plot)
+        )
     if as_json:
-        print_json(_document(found))
+        print_json(tightened_document(found))
     else:
         say("\n".join(_lines(found)))
     if plot and found.profile:
@@ -53,29 +52,11 @@ def tighten(
     raise typer.Exit(INTERRUPTED if found.interrupted else 0)
 
 
-def _document(found: "Tightened") -> dict[str, Any]:
-    from superlevel.cli.findings import as_document, certificate_paths
-
-    return {
-        "id": found.entry.id,
-        "seed": found.seed,
-        "constant": found.name,
-        "lower": found.lower,
-        "upper": found.upper,
-        "upper_formula": found.formula,
-        "grows": found.growth,
-        "interrupted": found.interrupted,
-        "profile": [{"discount": g, "lower": x, "upper": y} for g, x, y in found.profile],
-        "certificates": certificate_paths(*found.results),
-        "counterexample": found.refutation and as_document(found.refutation)["counterexample"],
-    }
-
-
 def _lines(found: "Tightened") -> Iterator[str]:
     import textwrap
 
     from superlevel.claims.proof_lines import as_text
-    from superlevel.cli.findings import certificate_paths
+    from superlevel.cli.findings import seed_line
 
     yield from found.summary()
     if found.refutation and found.refutation.counterexample:
@@ -84,4 +65,4 @@ def _lines(found: "Tightened") -> Iterator[str]:
         yield "\nThe proof:"
         yield from as_text(proof.proof)
     yield from ["", *(f"Certificate: {path}" for path in certificate_paths(*found.results))]
-    yield f"Seed {found.seed}.{' Interrupted.' * found.interrupted}"
+    yield seed_line(found.seed, found.interrupted)

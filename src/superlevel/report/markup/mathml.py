@@ -37,7 +37,7 @@ def mathml(formula: str) -> Markup | None:
         return None
     try:
         (row,) = convert_to_element(formula)
-        lines: list[list[Markup]] = [[]]
+        lines: list[list[str]] = [[]]
         size = 0
         for before, element in zip([row, *row], row, strict=False):
             ends = size >= _SHORTEST_PIECE and _content(element) in _BREAKS_AFTER
@@ -51,8 +51,7 @@ def mathml(formula: str) -> Markup | None:
             size = 0 if ends else size + sum(not len(inner) for inner in element.iter())
     except Exception:  # the converter's errors have no common base
         return None
-    pieces = (Markup("<math>{}</math>").format(Markup().join(line)) for line in lines if line)
-    return Markup("<wbr>").join(pieces)
+    return Markup("<wbr>".join(f"<math>{''.join(line)}</math>" for line in lines if line))
 
 
 def _content(element: Element) -> str:
@@ -69,15 +68,15 @@ def _set_as_in_tex(element: Element) -> None:
         element.attrib |= {"lspace": "0", "rspace": "0.17em"}
 
 
-def _rebuilt(element: Element) -> Markup:
+def _rebuilt(element: Element) -> str:
     if not (_TAGS.fullmatch(element.tag) and all(map(_ATTRIBUTES.fullmatch, element.attrib))):
         raise ValueError(f"<{element.tag}> is not allowed")
     if len(element) < _CHILDREN.get(element.tag, 0):
         raise ValueError(f"<{element.tag}> lacks an argument")
     _set_as_in_tex(element)
-    attributes = Markup().join(Markup(' {}="{}"').format(*pair) for pair in element.attrib.items())
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.attrib.items())
     content = "".join(c for c in _content(element) if c.isprintable() or c.isspace())
     if re.match(r"\\[A-Za-z]", content):
         raise ValueError(f"{content} is no known command")
-    inside = escape(content) + Markup().join(map(_rebuilt, element))
-    return Markup("<{0}{1}>{2}</{0}>").format(element.tag, attributes, inside)
+    inside = "".join([escape(content), *map(_rebuilt, element)])
+    return f"<{element.tag}{attributes}>{inside}</{element.tag}>"
