@@ -67,7 +67,7 @@ def test_the_exact_route_follows_bounds_that_stall(monkeypatch):
     def stall(*_):
         raise routes.Stalled
 
-    monkeypatch.setattr("superlevel.tabular.solvers.discounted.narrow", stall)
+    monkeypatch.setattr("superlevel.tabular.solvers.intervals.narrow", stall)
     found = solve(episodic(3), "9/10", width=WIDTH)
     assert found.routes[:2] == ("discounted bounds", "warm start")
     assert found.lower == found.upper == solve(episodic(3), "9/10").value

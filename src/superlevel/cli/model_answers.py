@@ -15,9 +15,8 @@ from superlevel.cli.listing import (
     state_label,
 )
 from superlevel.cli.output import print_table, say
-from superlevel.exact.numbers import readable
+from superlevel.exact.numbers import ZERO, readable
 from superlevel.tabular import MDP, Solution, Stationary
-from superlevel.tabular.model import ZERO
 from superlevel.wording import counted
 
 _CLASSES = 5

@@ -17,6 +17,7 @@ Number = Fraction | int | str
 Table = tuple[tuple[Fraction, ...], ...]
 Vector = tuple[list[int], int]  # numerators over one positive denominator
 
+ZERO, ONE = Fraction(0), Fraction(1)
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 1_000
 _QUOTIENT = re.compile(r"([+-]?)(\d+)\s*/\s*(\d+)", re.ASCII)

@@ -99,7 +99,7 @@ class FaceEquations:
     def __init__(
         self, rows: Sequence[dict[int, int]], divisors: Sequence[int], size: int, face: Face
     ) -> None:
-        self._rows, self._size, self._face = rows, size, face
+        self._rows, self._face = rows, face
         self._common = math.lcm(*divisors)
         self._factors = [self._common // divisor for divisor in divisors]
         plain, weighted = fmpz_mat(len(face), size), fmpz_mat(size, len(face))

@@ -23,9 +23,7 @@ def always(_: object) -> bool:
     return True
 
 
-def follow(
-    routes: Iterable[Route[Problem, Answer]], problem: Problem, *arguments: Any
-) -> Answer | None:
+def follow(routes: Iterable[Route[Problem, Answer]], problem: Problem, *arguments: Any) -> Answer:
     """The answer of the first route that suits the problem and does not give it up."""
     for name, suits, attempt in routes:
         if suits(problem):
@@ -33,7 +31,7 @@ def follow(
                 record[name] = None
             if (answer := attempt(problem, *arguments)) is not None:
                 return answer
-    return None
+    raise AssertionError("the last route of a table must take every problem")
 
 
 @contextmanager

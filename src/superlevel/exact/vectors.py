@@ -28,6 +28,23 @@ class _Reduced:
         self.numerator, self.denominator = int(value.numerator), int(value.denominator)
 
 
+def _entrywise(operation: Callable[[Any, Any], Any], mine: Sequence[Any], other: Any) -> list[Any]:
+    others = list(other) if isinstance(other, Sequence) else [other] * len(mine)
+    if len(others) != len(mine):
+        raise ValueError(f"vectors of {len(mine)} and {len(others)} entries do not match")
+    if not all(isinstance(entry, numbers.Rational) for entry in (*mine, *others)):
+        raise TypeError("a vector of values combines only with finite Fractions and integers")
+    return list(map(operation, mine, map(rational, others)))
+
+
+def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], "RationalVector"]:
+    return lambda *pair: RationalVector(*over_one_denominator(_entrywise(operation, *pair)))
+
+
+def _order(relation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], bool]:
+    return lambda *pair: all(_entrywise(relation, *pair))
+
+
 class RationalVector(Sequence[Fraction]):
     """Fractions kept as integers over one positive denominator. Equals a list or tuple of them.
 
@@ -75,51 +92,19 @@ class RationalVector(Sequence[Fraction]):
     def __hash__(self) -> int:
         return hash(tuple(self))
 
-    def _entrywise(self, operation: Callable[[Any, Any], Any], other: Any) -> list[Any]:
-        others = list(other) if isinstance(other, Sequence) else [other] * len(self)
-        if len(others) != len(self):
-            raise ValueError(f"vectors of {len(self)} and {len(others)} entries do not match")
-        if not all(isinstance(entry, numbers.Rational) for entry in (*self, *others)):
-            raise TypeError("a vector of values combines only with finite Fractions and integers")
-        return list(map(operation, self, map(rational, others)))
-
-    def _combined(self, operation: Callable[[Any, Any], Any], other: Any) -> "RationalVector":
-        return RationalVector(*over_one_denominator(self._entrywise(operation, other)))
-
-    def __add__(self, other: Any) -> "RationalVector":
-        return self._combined(operator.add, other)
-
-    def __sub__(self, other: Any) -> "RationalVector":
-        return self._combined(operator.sub, other)
-
-    def __rsub__(self, other: Any) -> "RationalVector":
-        return self._combined(lambda mine, theirs: theirs - mine, other)
-
-    def __mul__(self, other: Any) -> "RationalVector":
-        return self._combined(operator.mul, other)
-
-    def __truediv__(self, other: Any) -> "RationalVector":
-        return self._combined(operator.truediv, other)
-
-    __radd__, __rmul__ = __add__, __mul__
+    __add__ = __radd__ = _arithmetic(operator.add)
+    __mul__ = __rmul__ = _arithmetic(operator.mul)
+    __sub__ = _arithmetic(operator.sub)
+    __rsub__ = _arithmetic(lambda mine, theirs: theirs - mine)
+    __truediv__ = _arithmetic(operator.truediv)
+    __le__, __lt__ = _order(operator.le), _order(operator.lt)
+    __ge__, __gt__ = _order(operator.ge), _order(operator.gt)
 
     def __neg__(self) -> "RationalVector":
         return self * -1
 
     def __abs__(self) -> "RationalVector":
-        return self._combined(lambda mine, _: abs(mine), 0)
-
-    def __le__(self, other: Any) -> bool:
-        return all(self._entrywise(operator.le, other))
-
-    def __lt__(self, other: Any) -> bool:
-        return all(self._entrywise(operator.lt, other))
-
-    def __ge__(self, other: Any) -> bool:
-        return all(self._entrywise(operator.ge, other))
-
-    def __gt__(self, other: Any) -> bool:
-        return all(self._entrywise(operator.gt, other))
+        return _arithmetic(lambda mine, _: abs(mine))(self, 0)
 
     def __repr__(self) -> str:
         rest = f", and {len(self) - _SHOWN:,} more" if len(self) > _SHOWN else ""

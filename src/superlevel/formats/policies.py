@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from superlevel.errors import InputError
-from superlevel.exact.numbers import Table, readable
+from superlevel.exact.numbers import ZERO, Table, readable
 from superlevel.formats.csv_tables import CsvTable, find_header
 from superlevel.formats.files import TABLE_SUFFIXES, naming, read_json, read_text, suffix
 from superlevel.formats.models.csv_transitions import ACTION, PROBABILITY, STATE
@@ -24,7 +24,7 @@ from superlevel.formats.names import (
 from superlevel.formats.numbers.distributions import as_fractions, offsets
 from superlevel.formats.numbers.rationals import read_rationals
 from superlevel.formats.numbers.raw import RawNumbers
-from superlevel.tabular.model import MDP, ZERO, integer_array
+from superlevel.tabular.model import MDP, integer_array
 
 _COLUMNS = {"state": STATE, "action": ACTION, "probability": PROBABILITY}
 _SURELY = Fraction(1)

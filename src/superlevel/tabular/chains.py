@@ -13,9 +13,17 @@ from superlevel.exact.effort import Progress, reporting_to
 from superlevel.exact.graphs import closed_components
 from superlevel.exact.linear.dense import solve_dense
 from superlevel.exact.linear.system import solve_sparse
-from superlevel.exact.numbers import Number, Table, Vector, over_one_denominator, rational, readable
+from superlevel.exact.numbers import (
+    ZERO,
+    Number,
+    Table,
+    Vector,
+    over_one_denominator,
+    rational,
+    readable,
+)
 from superlevel.exact.vectors import RationalVector, fraction
-from superlevel.tabular.model import MDP, ZERO, PolicyLike
+from superlevel.tabular.model import MDP, PolicyLike
 from superlevel.tabular.policies import Chain, induced_chain, policy_document
 
 _FEW_STATES = 16  # up to here, solving at once is quicker than looking for the classes first
@@ -125,6 +133,9 @@ def checked_discount(discount: Number) -> Fraction:
 
 
 def class_masses(chain: Chain) -> list[Masses]:
+    """The stationary distribution of each recurrent class. Searches draw small chains by the
+    thousand, so those first try one dense solve.
+    """
     rows, totals, _ = chain
     states = len(rows)
     if states <= _FEW_STATES:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from numbers import Integral
 from typing import Any
 
 from superlevel.errors import InputError
-from superlevel.exact.numbers import over_one_denominator, rational, readable
+from superlevel.exact.numbers import ZERO, over_one_denominator, rational, readable
 
 
 def length_of(value: Any) -> int:
@@ -17,7 +18,7 @@ def length_of(value: Any) -> int:
     return len(value) if isinstance(value, np.ndarray) and value.ndim > 0 else -1
 
 
-def blank_elsewhere(row: Any, offered: list[int]) -> bool:
+def _blank_elsewhere(row: Any, offered: list[int]) -> bool:
     """Whether all other actions have None, or all have 0. There may be thousands, so count them."""
     if not isinstance(row, list | tuple) or len(offered) == len(row):
         return False
@@ -49,3 +50,19 @@ def read_weights(row: Any, length: int, where: str, item: str = "state") -> dict
         total = Fraction(sum(numerators), denominator)
         raise InputError(f"{where} sums to {readable(total)}, not 1")
     return weights
+
+
+def read_policy_row(row: Any, offered: list[int], actions: int, where: str) -> dict[int, Fraction]:
+    """Each offered action's probability, from a row of them or from one action."""
+    if isinstance(row, int | Integral):
+        weights = {int(row): 1}
+    elif length_of(row) == actions and _blank_elsewhere(row, offered):
+        own = {a: row[a] for a in offered if row[a] is not None}
+        weights = read_weights(own, actions, where, "action")
+    else:
+        listed = [0 if p is None else p for p in row] if length_of(row) >= 0 else row
+        weights = read_weights(listed, actions, where, "action")
+    shares, total = dict.fromkeys(offered, ZERO), sum(weights.values())
+    if unavailable := weights.keys() - shares.keys():
+        raise InputError(f"{where} uses action {min(unavailable)}, which is not available")
+    return shares | {a: Fraction(weight, total) for a, weight in weights.items()}

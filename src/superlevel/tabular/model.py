@@ -11,13 +11,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
-from numbers import Integral
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from superlevel.errors import InputError
-from superlevel.exact.numbers import Number, Table, over_one_denominator, rational
-from superlevel.tabular.distributions import blank_elsewhere, length_of, read_weights
+from superlevel.exact.numbers import ZERO, Number, Table, over_one_denominator, rational
+from superlevel.tabular.distributions import length_of, read_policy_row, read_weights
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -31,8 +30,6 @@ Row = Sequence[Number] | Mapping[int, Number]
 TableLike = Sequence[Sequence[Number | None]]
 PolicyLike = TableLike | Sequence[int]
 
-ZERO = Fraction(0)
-
 
 def integer_array(values: Sequence[int] | Integers) -> Integers:
     import numpy as np
@@ -43,6 +40,12 @@ def integer_array(values: Sequence[int] | Integers) -> Integers:
         return np.array(values, dtype=np.int64)
     except OverflowError:
         return np.array(values, dtype=object)
+
+
+class _Array(cached_property[Integers]):
+    def __init__(self, from_rows: Callable[[Any], Iterable[int]]) -> None:
+        super().__init__(lambda mdp: integer_array(list(from_rows(mdp))))
+        self.from_rows = from_rows
 
 
 class MDP:
@@ -155,43 +158,27 @@ class MDP:
         return changed
 
     # A model starts from its rows or from its arrays, and derives the others when they are read.
+    # Small models need only rows, which spares importing NumPy, and large ones only arrays.
+
+    # State s owns the choices from first_choice[s] to first_choice[s + 1] - 1.
+    first_choice = _Array(lambda mdp: accumulate(map(len, mdp.available), initial=0))
+    # Per choice, increasing within a state.
+    action = _Array(lambda mdp: chain.from_iterable(mdp.available))
+    # Choice c owns the entries from first_entry[c] to first_entry[c + 1] - 1.
+    first_entry = _Array(lambda mdp: accumulate(map(len, mdp.rows), initial=0))
+    # Per entry, increasing within a choice.
+    successor = _Array(lambda mdp: chain.from_iterable(mdp.rows))
+    # Per entry: positive, and coprime within a choice.
+    weight = _Array(lambda mdp: chain.from_iterable(map(dict.values, mdp.rows)))
+    # Per choice.
+    reward_numerators = _Array(lambda mdp: mdp._numerators)
 
     def listed(self, name: str) -> list[int]:
-        """One of the six arrays below, as a list."""
+        """One of these six arrays, as a list."""
         if name in vars(self):
             found: list[int] = vars(self)[name].tolist()
             return found
-        return list(_FROM_ROWS[name](self))
-
-    @cached_property
-    def first_choice(self) -> Integers:
-        """State s owns the choices from first_choice[s] to first_choice[s + 1] - 1."""
-        return integer_array(self.listed("first_choice"))
-
-    @cached_property
-    def action(self) -> Integers:
-        """Per choice, increasing within a state."""
-        return integer_array(self.listed("action"))
-
-    @cached_property
-    def first_entry(self) -> Integers:
-        """Choice c owns the entries from first_entry[c] to first_entry[c + 1] - 1."""
-        return integer_array(self.listed("first_entry"))
-
-    @cached_property
-    def successor(self) -> Integers:
-        """Per entry, increasing within a choice."""
-        return integer_array(self.listed("successor"))
-
-    @cached_property
-    def weight(self) -> Integers:
-        """Per entry: positive, and coprime within a choice."""
-        return integer_array(self.listed("weight"))
-
-    @cached_property
-    def reward_numerators(self) -> Integers:
-        """Per choice."""
-        return integer_array(self.listed("reward_numerators"))
+        return list(vars(MDP)[name].from_rows(self))
 
     @cached_property
     def entries(self) -> int:
@@ -292,22 +279,10 @@ class MDP:
             return [dict.fromkeys(offered, Fraction(1, len(offered))) for offered in self.available]
         if length_of(given) != self.states:
             raise InputError(f"the policy must have one row for each of the {self.states} states")
-        return [self._policy_row(s, row) for s, row in enumerate(given)]
-
-    def _policy_row(self, state: int, row: Any) -> dict[int, Fraction]:
-        where, offered = f"the policy in state {state}", self.available[state]
-        if isinstance(row, int | Integral):
-            weights = {int(row): 1}
-        elif length_of(row) == self.actions and blank_elsewhere(row, offered):
-            own = {a: row[a] for a in offered if row[a] is not None}
-            weights = read_weights(own, self.actions, where, "action")
-        else:
-            listed = [0 if p is None else p for p in row] if length_of(row) >= 0 else row
-            weights = read_weights(listed, self.actions, where, "action")
-        shares, total = dict.fromkeys(offered, ZERO), sum(weights.values())
-        if unavailable := weights.keys() - shares.keys():
-            raise InputError(f"{where} uses action {min(unavailable)}, which is not available")
-        return shares | {a: Fraction(weight, total) for a, weight in weights.items()}
+        return [
+            read_policy_row(row, self.available[s], self.actions, f"the policy in state {s}")
+            for s, row in enumerate(given)
+        ]
 
     def model_document(self) -> dict[str, list[int]]:
         """The kernel as certificates state it, under the key "model"."""
@@ -337,16 +312,6 @@ class MDP:
             return f"<MDP with {self.states} states and {self.choices} choices>"
         start = "" if self.initial is None else f", initial={_literal(dict(self.initial))}"
         return f"MDP({_literal(self.transitions)}, {_literal(self.rewards)}{start})"
-
-
-_FROM_ROWS: dict[str, Callable[[MDP], Iterable[int]]] = {
-    "first_choice": lambda mdp: accumulate(map(len, mdp.available), initial=0),
-    "action": lambda mdp: chain.from_iterable(mdp.available),
-    "first_entry": lambda mdp: accumulate(map(len, mdp.rows), initial=0),
-    "successor": lambda mdp: chain.from_iterable(mdp.rows),
-    "weight": lambda mdp: chain.from_iterable(map(dict.values, mdp.rows)),
-    "reward_numerators": lambda mdp: mdp._numerators,
-}
 
 
 def _in_lowest_terms(row: dict[int, int]) -> dict[int, int]:

@@ -36,9 +36,7 @@ class BasisMatrix:
         return _dependent_columns(reduced.transpose()), _dependent_columns(reduced)
 
     def solve(self, right: Sequence[int], *, transposed: bool = False) -> Vector:
-        solution = follow(routes.BASIS, BasisSystem(self, right, transposed))
-        assert solution is not None
-        return solution
+        return follow(routes.BASIS, BasisSystem(self, right, transposed))
 
 
 class BasisSystem:

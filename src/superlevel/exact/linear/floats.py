@@ -41,15 +41,15 @@ class FloatSystem:
 
     def solve(self, right: Floats) -> Floats:
         self.iterated = False
-        found = follow(routes.FLOATS, self, right)
-        return np.full(self.size, np.nan) if found is None else found
+        found: Floats = follow(routes.FLOATS, self, right)
+        return found
 
     @property
     def can_factorise(self) -> bool:
         """Whether the factors are sure not to fill memory."""
         return any(route.suits(self) for route in routes.FLOATS if route.name.endswith("LU"))
 
-    @cached_property
+    @property
     def entries(self) -> int:
         return int(self.matrix.nnz)
 
@@ -112,10 +112,11 @@ class FloatSystem:
         self.iterated = self.may_mix_fast = found is not None
         return found
 
-    def by_preconditioned_krylov(self, right: Floats) -> Floats | None:
+    def by_preconditioned_krylov(self, right: Floats) -> Floats:
         self.iterated, self.may_mix_fast = True, False
         preconditioner = self._jacobi if self.reused else _preconditioner(self.matrix)
-        return krylov(self._operator(), right, preconditioner, patient=True)
+        found = krylov(self._operator(), right, preconditioner, patient=True)
+        return right * np.nan if found is None else found
 
     def _operator(self) -> Any:
         matrix, anchor = self.matrix, self._anchor

@@ -54,6 +54,7 @@ EXACT: "tuple[Route[System, Vector], ...]" = (
         lambda a: a.by_recurrence(),
     ),
     Route("large dense", lambda a: a.size <= LARGEST_DENSE, lambda a: a.by_flint()),
+    Route("refusal", always, lambda a: a.refuse()),
 )
 
 KRYLOV_FROM = 500  # unknowns; beyond it, the factors of a well-connected matrix fill in

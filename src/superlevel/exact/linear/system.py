@@ -30,7 +30,7 @@ class System:
     def solve(self) -> Vector:
         if self.size > routes.WORTH_A_GLANCE:
             effort.report(f"exact solve of {self.size:,} unknowns")
-        return follow(routes.EXACT, self) or self.refuse()
+        return follow(routes.EXACT, self)
 
     @cached_property
     def entries(self) -> int:

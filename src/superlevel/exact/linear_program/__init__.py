@@ -8,6 +8,7 @@ The answer is an `Optimum`, `Infeasible` or `Unbounded`, and each carries its ow
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from superlevel.exact.linear_program.pivoting import IntegerProgram, Termination, pivot
@@ -79,56 +80,12 @@ def maximize(
     bounds: Sequence[Bounds] | None = None,
     *,
     units: Sequence[int] | None = None,
+    sense: int = 1,
 ) -> Outcome:
     """`bounds` has one (lower, upper) for each variable; by default they are all >= 0.
 
     `units` only guides the floats: variable j is of the order of 1 / units[j].
     """
-    return _optimize(1, objective, constraints, bounds, units)
-
-
-def minimize(
-    objective: Sequence[Rational],
-    constraints: Sequence[Constraint],
-    bounds: Sequence[Bounds] | None = None,
-    *,
-    units: Sequence[int] | None = None,
-) -> Outcome:
-    """As `maximize`."""
-    return _optimize(-1, objective, constraints, bounds, units)
-
-
-def optimum(outcome: Outcome) -> Optimum:
-    """The outcome of a program that is known to be feasible and bounded."""
-    if not isinstance(outcome, Optimum):
-        raise ArithmeticError(f"the linear program is {type(outcome).__name__.lower()}")
-    return outcome
-
-
-class MatrixGame(NamedTuple):
-    """The mixture of `rows` secures at least `value`, and that of `columns` concedes no more."""
-
-    value: Fraction
-    rows: tuple[Fraction, ...]
-    columns: tuple[Fraction, ...]
-
-
-def matrix_game(payoff: Sequence[Sequence[Rational]]) -> MatrixGame:
-    """The multipliers of the row player's program are the column player's mixture."""
-    count = len(payoff)
-    constraints = [at_least([*column, -1], 0) for column in zip(*payoff, strict=True)]
-    constraints.append(equal([1] * count + [0], 1))
-    best = optimum(maximize([0] * count + [1], constraints, [NONNEGATIVE] * count + [FREE]))
-    return MatrixGame(best.value, best.point[:-1], tuple(-y for y in best.multipliers[:-1]))
-
-
-def _optimize(
-    sense: int,
-    objective: Sequence[Rational],
-    constraints: Sequence[Constraint],
-    bounds: Sequence[Bounds] | None,
-    units: Sequence[int] | None,
-) -> Outcome:
     variables = len(objective)
     limits = [NONNEGATIVE] * variables if bounds is None else list(bounds)
     if len(limits) != variables:
@@ -138,7 +95,7 @@ def _optimize(
         row, scale = _integer_row(coefficients, variables)
         rows.append(row)
         row_scales.append(scale)
-        limits.append((_times(lower, scale), _times(upper, scale)))
+        limits.append((lower and lower * scale, upper and upper * scale))
     if any(low is not None and high is not None and low > high for low, high in limits):
         raise ValueError("a lower limit is above its upper limit")
     _, unit = over_one_denominator(x for pair in limits for x in pair if x is not None)
@@ -164,8 +121,31 @@ def _optimize(
     return Optimum(dot(objective, values[:variables]) / (scale * unit), point, multipliers)
 
 
-def _times(limit: Rational | None, scale: int) -> Rational | None:
-    return None if limit is None else limit * scale
+minimize = partial(maximize, sense=-1)
+
+
+def optimum(outcome: Outcome) -> Optimum:
+    """The outcome of a program that is known to be feasible and bounded."""
+    if not isinstance(outcome, Optimum):
+        raise ArithmeticError(f"the linear program is {type(outcome).__name__.lower()}")
+    return outcome
+
+
+class MatrixGame(NamedTuple):
+    """The mixture of `rows` secures at least `value`, and that of `columns` concedes no more."""
+
+    value: Fraction
+    rows: tuple[Fraction, ...]
+    columns: tuple[Fraction, ...]
+
+
+def matrix_game(payoff: Sequence[Sequence[Rational]]) -> MatrixGame:
+    """The multipliers of the row player's program are the column player's mixture."""
+    count = len(payoff)
+    constraints = [at_least([*column, -1], 0) for column in zip(*payoff, strict=True)]
+    constraints.append(equal([1] * count + [0], 1))
+    best = optimum(maximize([0] * count + [1], constraints, [NONNEGATIVE] * count + [FREE]))
+    return MatrixGame(best.value, best.point[:-1], tuple(-y for y in best.multipliers[:-1]))
 
 
 def _integer_row(coefficients: Coefficients, variables: int) -> tuple[dict[int, int], int]:

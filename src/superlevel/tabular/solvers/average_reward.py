@@ -11,6 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from superlevel.exact.numbers import ONE
 from superlevel.tabular.model import Integers
 from superlevel.tabular.solvers import intervals
 from superlevel.tabular.solvers.end_components import (
@@ -19,7 +20,7 @@ from superlevel.tabular.solvers.end_components import (
     quotient,
     steer_to_exits,
 )
-from superlevel.tabular.solvers.iteration import ONE, Witness
+from superlevel.tabular.solvers.iteration import Witness
 from superlevel.tabular.solvers.question import Question
 from superlevel.tabular.solvers.shortest_paths import ShortestPaths
 from superlevel.tabular.solvers.sparse import (

@@ -9,7 +9,8 @@ from superlevel.checker.mdp.horizon import MAX_STEPS, STEP_COST
 from superlevel.checker.mdp.question import MAX_WORK
 from superlevel.errors import InputError
 from superlevel.exact import effort
-from superlevel.tabular.solvers.iteration import ONE, Witness
+from superlevel.exact.numbers import ONE
+from superlevel.tabular.solvers.iteration import Witness
 from superlevel.tabular.solvers.question import Question
 from superlevel.tabular.solvers.sparse import Sparse, magnitude, widened
 

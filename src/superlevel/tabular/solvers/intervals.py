@@ -14,10 +14,12 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from superlevel.exact.effort import report
+from superlevel.exact.numbers import ONE
 from superlevel.tabular.model import Integers
 from superlevel.tabular.solvers.end_components import end_components, quotient
 from superlevel.tabular.solvers.float_iteration import guess
-from superlevel.tabular.solvers.iteration import ONE
+from superlevel.tabular.solvers.iteration import Witness
+from superlevel.tabular.solvers.question import Question
 from superlevel.tabular.solvers.routes import Stalled
 from superlevel.tabular.solvers.sparse import (
     Bracket,
@@ -130,6 +132,17 @@ def _rounded(values: Integers, exponent: int) -> Integers:
         raise Stalled
     shift = max(0, math.frexp(largest)[1] + exponent - 60)
     return product(np.rint(np.ldexp(values, exponent - shift)).astype(np.int64), 1 << shift)
+
+
+def optimise(question: Question, width: Fraction) -> Witness:
+    """MacQueen's bounds on the discounted value."""
+    model, discount = question.arrays(), question.discount
+    assert discount is not None
+    grid = grid_for(width * (1 - discount))
+    policy, values, low, high, _ = narrow(scaled(model, grid), discount)
+    below, above = (int(end[0]) / (1 - discount) for end in (low, high))
+    lower, upper = (np.array([end], dtype=object) for end in (math.floor(below), math.ceil(above)))
+    return Bracket(policy, added(values, lower), added(values, upper), grid).witness()
 
 
 def enclose_stopping(model: Sparse, low: Integers, high: Integers, width: int) -> Bracket:

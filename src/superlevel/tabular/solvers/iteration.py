@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 from superlevel.exact.effort import report
 from superlevel.exact.graphs import closed_components
 from superlevel.exact.linear.system import solve_sparse
-from superlevel.exact.numbers import Vector, sparse_dot
+from superlevel.exact.numbers import ONE, Vector, sparse_dot
 from superlevel.tabular.model import MDP
 from superlevel.tabular.policies import Chain
 
@@ -22,7 +22,6 @@ Candidate = tuple[
     int, int, dict[int, int], int, int
 ]  # state, choice, row, total, reward times total
 
-ONE = Fraction(1)
 _WORTH_REPORTING = 200  # states
 
 

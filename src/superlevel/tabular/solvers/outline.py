@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from superlevel.exact.graphs import components
 from superlevel.tabular.model import MDP
 from superlevel.tabular.solvers import routes
+from superlevel.wording import counted
 
 
 @dataclass(frozen=True)
@@ -28,24 +29,19 @@ class Outline:
 
     def __str__(self) -> str:
         chain = self.choices == self.states
-        size = _counted(self.states - self.added_states, "state")
+        size = counted(self.states - self.added_states, "state")
         if self.added_states:
             size += f" (and {self.added_states} added)"
         if not chain:
-            size += f", {_counted(self.choices, 'choice')}"
+            size += f", {counted(self.choices, 'choice')}"
         parts = []
         if self.end_components > 1:
-            parts.append(
-                f"{self.end_components:,} {'recurrent classes' if chain else 'end components'}"
-            )
+            noun = "recurrent classes" if chain else "end components"
+            parts.append(f"{self.end_components:,} {noun}")
         if self.transient_states:
-            parts.append(_counted(self.transient_states, "transient state"))
+            parts.append(counted(self.transient_states, "transient state"))
         detail = f", with {' and '.join(parts)}" if parts else ""
-        return f"{size}, {_counted(self.transitions, 'transition')}; {self.kind}{detail}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+        return f"{size}, {counted(self.transitions, 'transition')}; {self.kind}{detail}"
 
 
 def outline(mdp: MDP) -> Outline:

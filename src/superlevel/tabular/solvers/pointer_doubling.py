@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 
 from superlevel.exact.linear.floats import FloatSystem
 from superlevel.exact.linear.routes import DENSE_LU
+from superlevel.exact.numbers import ONE
 from superlevel.tabular.model import Integers, integer_array
 from superlevel.tabular.solvers.end_components import proper_policy
-from superlevel.tabular.solvers.iteration import ONE, total_reward
+from superlevel.tabular.solvers.iteration import total_reward
 from superlevel.tabular.solvers.routes import FEW_BRANCHES
 from superlevel.tabular.solvers.sparse import (
     Bracket,

@@ -52,11 +52,11 @@ CRITERIA: "tuple[Route[Question, Witness], ...]" = (
         _optimise("finite_horizon", to_width=True),
     ),
     Route("total bounds", _wants_bounds("total"), _optimise("total_reward", to_width=True)),
-    Route("discounted bounds", _wants_bounds("discounted"), _optimise("discounted", to_width=True)),
+    Route("discounted bounds", _wants_bounds("discounted"), _optimise("intervals", to_width=True)),
     Route("gain bounds", _wants_bounds("gain"), _optimise("average_reward", to_width=True)),
     Route("total reward", lambda q: q.kind == "total", _optimise("total_reward")),
     Route("policy iteration", lambda q: q.mdp.states <= SMALL_MODEL, _optimise("iteration")),
-    Route("warm start", lambda q: q.kind == "discounted", _optimise("discounted")),
+    Route("warm start", lambda q: q.kind == "discounted", _optimise("warm_start")),
     Route("end components", always, _optimise("average_reward")),
 )
 

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from superlevel.exact.numbers import ONE
 from superlevel.exact.routing import follow
 from superlevel.tabular.solvers import routes
 from superlevel.tabular.solvers.end_components import proper_policy
-from superlevel.tabular.solvers.iteration import ONE, Options, best_total
+from superlevel.tabular.solvers.iteration import Options, best_total
 from superlevel.tabular.solvers.sparse import Bracket, Indices, Mask, Sparse, magnitude, product
 
 
@@ -22,9 +23,7 @@ class ShortestPaths:
     always_stops: bool  # whether every policy does
 
     def solve(self) -> Bracket:
-        found = follow(routes.SHORTEST_PATHS, self)
-        assert found is not None
-        return found
+        return follow(routes.SHORTEST_PATHS, self)
 
     def enclose(self, width: Fraction) -> Bracket:
         """May raise Stalled."""

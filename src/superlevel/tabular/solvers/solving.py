@@ -107,6 +107,5 @@ def _answer(question: Question, progress: Progress | None) -> Solution | Interva
                 raise OutOfReach(f"{reason}. {advice}") from None
             cause = "the model is too ill-conditioned for floats to reach this width"
             raise OutOfReach(f"{cause}, and {reason}. Try a larger width") from None
-        assert found is not None
         certificate = value_certificate(question, found)
     return (Solution if exact else Interval)(question, found, certificate, tuple(taken))

@@ -6,14 +6,23 @@ from fractions import Fraction
 import numpy as np
 
 from superlevel.exact import effort
+from superlevel.exact.numbers import ONE
 from superlevel.tabular.solvers.end_components import strong_components
 from superlevel.tabular.solvers.float_iteration import guess
 from superlevel.tabular.solvers.intervals import break_ties
-from superlevel.tabular.solvers.iteration import ONE, Witness, best_gain
+from superlevel.tabular.solvers.iteration import Witness, best_gain, best_total
+from superlevel.tabular.solvers.question import Question
 from superlevel.tabular.solvers.sparse import Indices, Sparse, magnitude
 
 _HOPELESS = 25 * effort.MAX_ANSWER_BITS  # an estimate this large is not worth a closer look
 _MANY_BRANCHES = 4_000  # with fewer, a round of exact policy iteration costs little
+
+
+def optimise(question: Question) -> Witness:
+    """The discounted value."""
+    model, discount = question.arrays(), question.discount
+    assert discount is not None
+    return best_total(model, first_guess(model, discount), discount)
 
 
 def best_gain_from_floats(model: Sparse, group: Indices | None = None) -> Witness:
