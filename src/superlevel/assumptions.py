@@ -35,7 +35,7 @@ def unichain(expects: str | None = None, models: Part = _MULTICHAIN, **fields: A
 def _on_models(
     name: str, words: str, holds: Any, expects: str | None, models: Part, fields: dict[str, Any]
 ) -> Assumption:
-    usual = {
+    usual: dict[str, Any] = {
         "name": name,
         "meaning": f"every policy's chain {words}",
         "holds": lambda mdp: bool(holds(mdp)),
