@@ -1,6 +1,7 @@
 """The vocabulary on concrete models, with exact results."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import product
 from numbers import Integral
 from typing import Any
@@ -19,7 +20,7 @@ from superlevel.notation.balls import Ball
 from superlevel.notation.expressions import Expression, Symbol, literal
 from superlevel.statement.arithmetic import EXACT, PRECISION, Array, Undecided, Undefined
 from superlevel.statement.evaluation import plain, to_array, to_nested
-from superlevel.statement.primitives import PRIMITIVES, Setting
+from superlevel.statement.primitives import PRIMITIVES, Domain
 from superlevel.tabular import MDP
 
 _COMPARE = {"==": np.equal, "<=": np.less_equal, "<": np.less, ">=": np.greater_equal}
@@ -35,7 +36,7 @@ class Quantity(Expression, Sequence[Any]):
 
     @property
     def entries(self) -> Any:
-        return to_nested(self.array, self.sort, _setting(self.sizes))
+        return to_nested(self.array, self.sort, _domain(self.sizes))
 
     def __getitem__(self, position: Any) -> Any:
         return self.entries[position]
@@ -61,8 +62,17 @@ class Quantity(Expression, Sequence[Any]):
         return f"<{sorts.WORDS[self.sort]}: {np.array(self.entries, object).astype(str).tolist()}>"
 
 
-def _setting(sizes: dict[str, int]) -> Setting:
-    return Setting(EXACT, sizes.get("states", 1), sizes.get("actions", 1))
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    """What the checker refuses is here the user's input."""
+    try:
+        yield
+    except Invalid as reason:
+        raise InputError(str(reason)) from None
+
+
+def _domain(sizes: dict[str, int]) -> Domain:
+    return Domain(EXACT, sizes.get("states", 1), sizes.get("actions", 1))
 
 
 def quantity(value: Any, wanted: Sort | None = None, is_kernel: bool = False) -> Quantity:
@@ -93,7 +103,9 @@ def quantity(value: Any, wanted: Sort | None = None, is_kernel: bool = False) ->
     if sort == sorts.FEATURES:
         axes.reverse()
     elif sort.over:
-        _need_rows(table)
+        with _as_input_error():
+            for row in table.reshape(-1, table.shape[-1]):
+                need_distribution(list(row), "a row of a kernel")
     sizes = _merged([{axis: n} for axis, n in zip(axes, table.shape, strict=True)])
     return Quantity(to_array(table, sort), sort, sizes)
 
@@ -103,27 +115,17 @@ def of_kind(table: Any, kind: str) -> Any:
     sort, promise = sorts.INPUTS[kind]
     value = quantity(table, sort)
     if promise:
-        try:
-            _Axes(_setting(value.sizes)).read_input(value.entries, kind, "the table")
-        except Invalid as reason:
-            raise InputError(str(reason)) from None
+        with _as_input_error():
+            _Axes(_domain(value.sizes)).read_input(value.entries, kind, "the table")
     return value if any(sort) else value.entries
 
 
 class _Axes(Sizes):
     """A user's own model is not held to the limits on a certificate's size."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.states, self.actions = range(setting.states), range(setting.actions)
+    def __init__(self, domain: Domain) -> None:
+        self.states, self.actions = range(domain.states), range(domain.actions)
         self.pairs = list(product(self.states, self.actions))
-
-
-def _need_rows(table: Array) -> None:
-    try:
-        for row in table.reshape(-1, table.shape[-1]):
-            need_distribution(list(row), "a row of a kernel")
-    except Invalid as reason:
-        raise InputError(str(reason)) from None
 
 
 def _merged(listed: list[dict[str, int]]) -> dict[str, int]:
@@ -153,21 +155,17 @@ def computed(operation: str, given: Sequence[Any], like: Any) -> Any:
         values = [quantity(value, is_kernel=i < kernels) for i, value in enumerate(given)]
     lent = [] if like is None else [quantity(like, is_kernel=np.ndim(like) == 3)]
     sizes = _merged([value.sizes for value in values + lent])
-    on = _setting(sizes)
+    on = _domain(sizes)
     on.sorts = [value.sort for value in values]
-    if (
-        not given
-        and ("actions" if operation in ("actions", "uniform_policy") else "states") not in sizes
-    ):
+    meant = "actions" if operation in ("actions", "uniform_policy") else "states"
+    if not given and meant not in sizes:
         raise InputError("outside a lemma, pass a model whose size is meant")
     if operation in sorts.NEED_STATE and 1 not in values[sorts.NEED_STATE[operation]].array:
         raise InputError(f"{operation} needs a State: a distribution that sits on one state")
     try:
-        sort = sorts.result_sort(operation, on.sorts)
-        with ctx.workprec(PRECISION):
+        with _as_input_error(), ctx.workprec(PRECISION):
+            sort = sorts.result_sort(operation, on.sorts)
             array = PRIMITIVES[operation](on, *(value.array for value in values))
-    except Invalid as reason:
-        raise InputError(str(reason)) from None
     except (Undefined, Undecided) as reason:
         advice = "; it is for ergodic models, and superlevel.solve and evaluate take any"
         advice *= operation in sorts.NEED_ERGODIC

@@ -62,6 +62,9 @@ class Trace:
         except Invalid as reason:
             raise InputError(f"{reason}{_advice(term[0], str(reason))}") from None
 
+    def typesetter(self) -> Typesetter:
+        return Typesetter(self.terms.listed, {}, self.calls, latex=False)
+
     def position(self, value: object) -> int:
         frame: FrameType | None = sys._getframe()
         while self.frame is None and frame is not None:
@@ -240,7 +243,7 @@ class Symbol(Expression):
     __floordiv__ = __rfloordiv__ = __mod__ = __floor__ = __ceil__ = _refuse(_ROUNDING)
 
     def __repr__(self) -> str:
-        return Typesetter(self.trace.terms.listed, {}, self.trace.calls, False).term(self.position)
+        return self.trace.typesetter().term(self.position)
 
 
 @dataclass(frozen=True, eq=False)
@@ -254,6 +257,4 @@ class Formula:
     __add__ = __radd__ = __mul__ = __rmul__ = __le__ = __ge__ = _refuse(_NOT_A_NUMBER)
 
     def __repr__(self) -> str:
-        return Typesetter(self.trace.terms.listed, {}, self.trace.calls, False).relation(
-            self.relation
-        )
+        return self.trace.typesetter().relation(self.relation)

@@ -1,6 +1,6 @@
 """One attempt at a goal: grow a pool, solve a linear program, and lift its solution to a proof."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
@@ -9,13 +9,12 @@ import numpy as np
 from superlevel.checker.lemma.polynomials import Monomial, Polynomial, total
 from superlevel.prover.knowledge import Fact, Knowledge, Law
 from superlevel.prover.ledger import ONE, Step, monomial
-from superlevel.prover.parameters import Parameters, Point, Ratio
+from superlevel.prover.parameters import Parameters, Point, Ratio, gcd
 from superlevel.prover.pool import Context, Item, Pool
 from superlevel.prover.programs import Program, exact_weights
-from superlevel.prover.stories import Combination, Placed
+from superlevel.prover.searches import Search
+from superlevel.prover.stories import Combination
 
-# A search yields the work that it has done since its last yield, in about microseconds.
-Search = Generator[float, None, Step | None]
 _STRICT: Any = "strict"  # a row in which the weights of strict inequalities add up to 1
 _FIRST_POOL, _GROWTH, _LARGEST_POOL = 24, 1.6, 60_000
 _TURN = 500  # items, after which other searches may go
@@ -23,17 +22,12 @@ _TURN = 500  # items, after which other searches may go
 
 class Combiner:
     def __init__(self, parameters: Parameters, knowledge: Knowledge, goal: Polynomial, sign: str):
-        self.parameters, self.ledger, self.goal, self.sign = (
-            parameters,
-            parameters.ledger,
-            goal,
-            sign,
-        )
+        self.parameters, self.ledger = parameters, parameters.ledger
+        self.goal, self.sign = goal, sign
         self.pool = Pool(parameters, knowledge, only_equations=sign == "==")
-        self.split = parameters.split(goal)
         self.point = parameters.points[0]  # the hardest one so far
         self.pool.room = goal.level
-        sizes, degrees = zip((0, 1), *map(self.pool.measure, self.split), strict=True)
+        sizes, degrees = zip((0, 1), *map(self.pool.measure, parameters.split(goal)), strict=True)
         self.pool.size, self.pool.degree = max(sizes), max(degrees)
         self.seed(goal)
         self.pool.want((), 1)
@@ -62,9 +56,9 @@ class Combiner:
         more = True
         while more and len(self.pool.items) < _LARGEST_POOL:
             wanted = max(_FIRST_POOL, int(_GROWTH * len(self.pool.items)))
-            while (more := self.pool.grow(min(wanted, len(self.pool.items) + _TURN))) and len(
-                self.pool.items
-            ) < wanted:
+            while more := self.pool.grow(min(wanted, len(self.pool.items) + _TURN)):
+                if len(self.pool.items) >= wanted:
+                    break
                 yield self._spent()
             step = self._attempt()
             yield self._spent()
@@ -142,11 +136,9 @@ class Combiner:
         return column
 
     def _weights(self, items: list[Item]) -> dict[int, Ratio] | None:
-        parameters = self.parameters
-        columns = list(map(self.exact_column, items))
-        goal = {m: parameters.ratio(c) for m, c in self.split.items()}
         self.pool.work += 150 * len(items)
-        return exact_weights(columns, goal)
+        columns = list(map(self.exact_column, items))
+        return exact_weights(columns, self.parameters.coefficients(self.goal))
 
     def _lift(self, items: list[Item], cuts: list[Polynomial]) -> tuple[Step | None, Point]:
         """The proof, or else a point at which these items give none. A factor of a weight whose
@@ -158,7 +150,7 @@ class Combiner:
         bottoms = (weight.bottom for weight in weights.values())
         scale = reduce(lambda a, b: a * b / a.gcd(b), bottoms, parameters.one)
         here = parameters.points.index(self.point)
-        scale = -scale if parameters.values(scale)[here] < 0 else scale
+        scale = scale * parameters.orientation(scale, here)
         tops = {j: w.top * (scale / w.bottom) for j, w in sorted(weights.items())}
         signed = {j: top for j, top in tops.items() if items[j].sign != "=="}
         signs = {
@@ -173,7 +165,7 @@ class Combiner:
             return (step if self.sign != ">" or step.sign == ">" else None), self.point
         unsigned = [signed[j] for j, sign in signs.items() if not sign] + [scale] * (not positive)
         for factor, _ in (each for x in unsigned for each in x.factor()[1]):
-            factor = -factor if parameters.values(factor)[here] < 0 else factor
+            factor = factor * parameters.orientation(factor, here)
             is_cut = min(parameters.values(factor)) < 0 or parameters.sign(factor, strict=False)
             if is_cut and not parameters.sign(factor, strict=True):
                 cuts.append(parameters.polynomial(factor))
@@ -194,17 +186,14 @@ class Combiner:
                 )
                 continue
             if isinstance(origin, Fact):
-                step = pool.in_place(origin.step, *place).told(Placed(origin.step, *place))
+                step = pool.in_place(origin.step, *place)
             else:
                 step = pool.sign_proof(item.cofactor).told("sign")
             told.append((weight, step))
             terms.append(ledger.product([sign, step]) if sign else ledger.scaled(weight, step))
         for (law, cofactor, context), parts in arguments.items():
             weight, argument = self._common_factor(total(parts))
-            instance = law.make(argument).told(law.story)
-            step = pool.in_place(instance, cofactor, context).told(
-                Placed(instance, cofactor, context)
-            )
+            step = pool.in_place(law.make(argument).told(law.story), cofactor, context)
             told.append((weight, step))
             terms.append(ledger.scaled(weight, step))
         pool.work += 400 * len(terms)
@@ -215,8 +204,8 @@ class Combiner:
 
     def _common_factor(self, x: Polynomial) -> tuple[Polynomial, Polynomial]:
         parameters = self.parameters
-        parts = {m: parameters.ratio(c).top for m, c in parameters.split(x).items()}
-        common = reduce(lambda a, b: a.gcd(b), parts.values())
+        parts = {m: ratio.top for m, ratio in parameters.coefficients(x).items()}
+        common = gcd(parts.values())
         first = next(iter(parts.values())) / common
         common *= first.leading_coefficient() if first.is_constant() else 1
         rest = [parameters.polynomial(c / common) * monomial(m) for m, c in parts.items()]

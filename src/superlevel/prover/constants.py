@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial, reduce
 from typing import Any, cast
 
 import numpy as np
@@ -12,12 +13,13 @@ from superlevel.checker.lemma.statement import Terms
 from superlevel.checker.lemma.theory import Line
 from superlevel.checker.meter import TooLarge
 from superlevel.exact.numbers import from_flint, to_flint
-from superlevel.prover.combining import Combiner, Search
+from superlevel.prover.combining import Combiner
 from superlevel.prover.knowledge import Knowledge
 from superlevel.prover.ledger import Step, powers_of
-from superlevel.prover.parameters import Parameters, Ratio
+from superlevel.prover.parameters import Parameters, Ratio, positive_factors
 from superlevel.prover.programs import Program, exact_weights
 from superlevel.prover.proving import Attempt
+from superlevel.prover.searches import Search
 from superlevel.prover.tactics import Tactics
 from superlevel.statement import Statement
 
@@ -41,48 +43,39 @@ class Candidate:
         above, top = self._factors(self.ratio.top, table, image)
         below, bottom = self._factors(self.ratio.bottom, table, image)
         product = _product(table, above / below, top)
-        return (
-            table.add("divide", product, _product(table, Fraction(1), bottom))
-            if bottom
-            else product
-        )
+        if not bottom:
+            return product
+        return table.add("divide", product, _product(table, Fraction(1), bottom))
 
     def _factors(self, x: Any, table: Terms, image: dict[int, int]) -> tuple[Fraction, list[int]]:
-        content, factors = x.factor()
-        constant, positions = from_flint(content), []
-        for factor, count in sorted(factors, key=lambda each: len(each[0])):
-            if self.parameters.values(factor)[0] < 0:
-                factor, constant = -factor, constant * (-1) ** count
-            total = None
-            for powers, c in sorted(factor.terms(), key=lambda term: (term[1] < 0, sum(term[0]))):
-                atoms = [
-                    _power(table, image[i], n)
-                    for i, n in zip(self.inputs, powers, strict=True)
-                    if n
-                ]
-                term = _product(table, from_flint(c if total is None else abs(c)), atoms)
-                total = (
-                    term
-                    if total is None
-                    else table.add("add" if c > 0 else "subtract", total, term)
-                )
-            positions.append(_power(table, cast(int, total), count))
-        return constant, positions
+        inputs = [image[i] for i in self.inputs]
+        constant, factors = positive_factors(x, lambda each: self.parameters.orientation(each) > 0)
+        return constant, [_power(table, _sum(table, each, inputs), n) for each, n in factors]
+
+
+def _sum(table: Terms, x: Any, inputs: list[int]) -> int:
+    """A polynomial as a term, with what it adds before what it subtracts."""
+
+    def term(powers: tuple[int, ...], coefficient: Any) -> int:
+        atoms = [_power(table, i, n) for i, n in zip(inputs, powers, strict=True) if n]
+        return _product(table, from_flint(coefficient), atoms)
+
+    first, *others = sorted(x.terms(), key=lambda each: (each[1] < 0, sum(each[0])))
+    total = term(*first)
+    for powers, c in others:
+        total = table.add("add" if c > 0 else "subtract", total, term(powers, abs(c)))
+    return total
 
 
 def _power(table: Terms, base: int, exponent: int) -> int:
-    return (
-        base
-        if exponent == 1
-        else table.add("power", base, table.add("number", Fraction(int(exponent))))
-    )
+    if exponent == 1:
+        return base
+    return table.add("power", base, table.add("number", Fraction(int(exponent))))
 
 
 def _product(table: Terms, constant: Fraction, factors: list[int]) -> int:
-    result, *others = [table.add("number", constant)] * (constant != 1 or not factors) + factors
-    for other in others:
-        result = table.add("multiply", result, other)
-    return result
+    factors = [table.add("number", constant)] * (constant != 1 or not factors) + factors
+    return reduce(partial(table.add, "multiply"), factors)
 
 
 class _Minimiser(Combiner):
@@ -107,7 +100,7 @@ class _Minimiser(Combiner):
         return Step(Line(self.goal, ">="), "unproved", ())
 
     def _least_here(self, fixed: Polynomial, scaled: Polynomial) -> Ratio | None:
-        items, parameters = self.pool.items, self.parameters
+        items, coefficients = self.pool.items, self.parameters.coefficients
         columns = [*self.columns(self.point), self._floats(-scaled, self.point)]
         program = Program.of(
             columns, [*(i.sign == "==" for i in items), False], self._floats(fixed, self.point)
@@ -116,13 +109,8 @@ class _Minimiser(Combiner):
         self.pool.work += program.work
         if len(items) not in support:
             return None
-        exact = [
-            {m: parameters.ratio(c) for m, c in parameters.split(x).items()}
-            for x in (-scaled, fixed)
-        ]
-        weights = exact_weights(
-            [*(self.exact_column(items[j]) for j in support[:-1]), exact[0]], exact[1]
-        )
+        exact = [*(self.exact_column(items[j]) for j in support[:-1]), coefficients(-scaled)]
+        weights = exact_weights(exact, coefficients(fixed))
         return (weights or {}).get(len(support) - 1)
 
 
@@ -133,14 +121,13 @@ class _Survey(Tactics):
     found: list[tuple[Parameters, Ratio]]
 
     def combine(self, goal: Polynomial, sign: str, known: Knowledge) -> Search:
-        if len(powers_of(self.constant, goal)) != 2:
+        parts = powers_of(self.constant, goal)
+        if len(parts) != 2:
             return (yield from super().combine(goal, sign, known))
         parameters = self.parameters(known, goal)
         if not parameters.points:
             return None
-        minimiser = _Minimiser(
-            parameters, self.with_axioms(known), powers_of(self.constant, goal)[0], ">="
-        )
+        minimiser = _Minimiser(parameters, self.with_axioms(known), parts[0], ">=")
         minimiser.goal = goal
         return (
             yield from minimiser.least(self.constant, lambda x: self.found.append((parameters, x)))
@@ -150,10 +137,8 @@ class _Survey(Tactics):
 def candidate(statement: Statement, work: float) -> Candidate | None:
     attempt = Attempt(statement, work, tactics=_Survey)
     survey = cast(_Survey, attempt.shop)
-    survey.constant, survey.found = (
-        survey.atom_of(statement.numbering[cast(int, statement.constant)]),
-        [],
-    )
+    survey.constant = survey.atom_of(statement.numbering[cast(int, statement.constant)])
+    survey.found = []
     attempt.known = replace(attempt.known, fixed=frozenset([survey.constant]))
     try:
         if not attempt.run() or not survey.found:

@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 from superlevel.checker.lemma.polynomials import Monomial, Polynomial
-from superlevel.exact.numbers import from_flint
 from superlevel.prover.ledger import ONE, Ledger
-from superlevel.prover.parameters import Parameters, Ratio
+from superlevel.prover.parameters import Parameters, Ratio, gcd, positive_factors
 from superlevel.prover.symbols import aliases
 from superlevel.statement.data import Call
 from superlevel.statement.typesetting import (
@@ -17,14 +15,14 @@ from superlevel.statement.typesetting import (
     POWER,
     PRODUCT,
     SUM,
+    Shown,
     Typesetter,
     bracketed,
     joined,
     number,
 )
 
-Shown = tuple[str, int]
-Combination = dict[Monomial, Ratio]
+Coefficients = dict[Monomial, Ratio]
 _ARITHMETIC = ("add", "multiply", "negative", "apply")
 
 
@@ -67,14 +65,11 @@ class Formulas(Typesetter):
 
     def is_positive(self, ratio: Ratio) -> bool:
         """At typical values of the parameters. It decides only how a formula is arranged."""
-        return (
-            self.parameters.at(self.parameters.polynomial(ratio.top * ratio.bottom), self._typical)
-            > 0
-        )
+        product = self.parameters.polynomial(ratio.top * ratio.bottom)
+        return self.parameters.at(product, self._typical) > 0
 
-    def _split(self, x: Polynomial) -> Combination:
-        ratios = {m: self.parameters.ratio(c) for m, c in self.parameters.split(x).items()}
-        return {m: ratio for m, ratio in ratios.items() if ratio}
+    def _split(self, x: Polynomial) -> Coefficients:
+        return {m: ratio for m, ratio in self.parameters.coefficients(x).items() if ratio}
 
     def polynomial(self, x: Polynomial) -> Shown:
         return self._sum(self._parts(self._split(x)))
@@ -96,7 +91,7 @@ class Formulas(Typesetter):
     def _sum(self, parts: list[tuple[Ratio, list[Shown]]]) -> Shown:
         return _added([self.product(c, factors) for c, factors in parts], self.latex)
 
-    def _named_parts(self, split: Combination) -> list[tuple[Ratio, list[Shown]]]:
+    def _named_parts(self, split: Coefficients) -> list[tuple[Ratio, list[Shown]]]:
         """Takes out the multiples of sums that the user has named."""
         parts = []
         for position, named in self._sums.items():
@@ -108,11 +103,11 @@ class Formulas(Typesetter):
                         del split[m]
         return parts
 
-    def _parts(self, split: Combination) -> list[tuple[Ratio, list[Shown]]]:
+    def _parts(self, split: Coefficients) -> list[tuple[Ratio, list[Shown]]]:
         """Coefficients and factors. Monomials that differ only under one kernel are gathered."""
         split = dict(split)
         parts, factors = self._named_parts(split), self.ledger.factors.parts
-        groups: dict[tuple[Monomial, int], Combination] = {}
+        groups: dict[tuple[Monomial, int], Coefficients] = {}
         for m, c in split.items():
             averages = [f for f in m if factors[f][1]]
             kernel, inner = factors[averages[0]] if len(averages) == 1 else (-1, ())
@@ -129,16 +124,13 @@ class Formulas(Typesetter):
         return parts
 
     def _common(self, ratios: list[Ratio]) -> Ratio:
-        top, bottom = (
-            reduce(lambda a, b: a.gcd(b), (getattr(r, part) for r in ratios))
-            for part in ("top", "bottom")
-        )
-        common = Ratio(top * abs((ratios[0].top / top).factor()[0]), bottom)
         if len(ratios) == 1:
             return ratios[0]
+        top, bottom = gcd(r.top for r in ratios), gcd(r.bottom for r in ratios)
+        common = Ratio(top * abs((ratios[0].top / top).factor()[0]), bottom)
         return common if self.is_positive(common) == any(map(self.is_positive, ratios)) else -common
 
-    def _average(self, kernel: int, inner: Combination) -> Shown:
+    def _average(self, kernel: int, inner: Coefficients) -> Shown:
         factors = self.ledger.factors.parts
         under = {factors[m[0]][0] if len(m) == 1 else -1 for m in inner}
         if len(under) == 1 and (occupancy := self._occupancies.get((kernel, under.pop()))):
@@ -175,10 +167,8 @@ class Formulas(Typesetter):
         (above, top), (below, bottom) = self._factored(ratio.top), self._factored(ratio.bottom)
         top = [number(abs(above / below), self.latex)] * (abs(above / below) != 1) + top
         if bottom and self.latex:
-            top, bottom = (
-                [(rf"\frac{{{self.times(top)[0]}}}{{{self.times(bottom)[0]}}}", POWER)],
-                [],
-            )
+            fraction = rf"\frac{{{self.times(top)[0]}}}{{{self.times(bottom)[0]}}}"
+            top, bottom = [(fraction, POWER)], []
         shown = self.times(top + factors)
         if bottom:
             divisor = bracketed(self.times(bottom), POWER, False)
@@ -186,11 +176,9 @@ class Formulas(Typesetter):
         return above / below < 0, shown
 
     def _factored(self, x: Any) -> tuple[Fraction, list[Shown]]:
-        content, factors = x.factor()
-        constant, shown = from_flint(content), []
-        for factor, count in sorted(factors, key=lambda each: len(each[0])):
-            if not self.is_positive(Ratio(factor, self.parameters.one)):
-                factor, constant = -factor, constant * (-1) ** count
+        one, shown = self.parameters.one, []
+        constant, factors = positive_factors(x, lambda factor: self.is_positive(Ratio(factor, one)))
+        for factor, count in factors:
             terms = sorted(
                 self.parameters.polynomial(factor).terms.items(), key=lambda t: len(t[0])
             )

@@ -1,13 +1,16 @@
 """A proof under construction. The checker's own rules make each line, so a slip shows at once."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial, reduce
 from typing import Any
 
 from superlevel.checker.lemma.axioms import AXIOMS
 from superlevel.checker.lemma.polynomials import Kernel, Monomial, Polynomial, polynomial, total
 from superlevel.checker.lemma.rules import Proof
+from superlevel.checker.lemma.sorts import POLICY
 from superlevel.checker.lemma.statement import Statement, arguments
 from superlevel.checker.lemma.theory import Line, Theory
 
@@ -16,6 +19,11 @@ ONE, ZERO = polynomial(1), polynomial(0)
 
 def monomial(factors: Monomial) -> Polynomial:
     return Polynomial([(factors, Fraction(1))])
+
+
+def factors_of(x: Polynomial) -> set[int]:
+    """Those that stand outside every kernel."""
+    return {f for m in x.terms for f in m}
 
 
 @dataclass(eq=False)
@@ -109,6 +117,14 @@ class Ledger:
     def symbol_of(self, factor: int) -> int:
         return self.factors.parts[factor][0]
 
+    def position_of(self, kernel: Kernel) -> int:
+        return next(i for i, symbol in self.theory.symbols.items() if symbol is kernel)
+
+    def is_policy(self, position: int) -> bool:
+        """The parts of a coupling of two policies do not count."""
+        is_part = self.terms.kind(position) in ("excess", "common_part")
+        return self.terms.sorts[position] == POLICY and not is_part
+
     def operation_of(self, factor: int) -> str:
         """The kind or the operation of an atom. Any other factor is an average."""
         symbol, inner = self.factors.parts[factor]
@@ -128,10 +144,7 @@ class Ledger:
         return self.derive("product", self.derive("positive", polynomial(factor)), step)
 
     def product(self, steps: Sequence[Step]) -> Step:
-        result, *others = steps or [self.derive("positive", ONE)]
-        for other in others:
-            result = self.derive("product", result, other)
-        return result
+        return reduce(partial(self.derive, "product"), steps or [self.derive("positive", ONE)])
 
     def sum(self, steps: Sequence[Step]) -> Step:
         return steps[0] if len(steps) == 1 else self.derive("sum", list(steps))
@@ -152,9 +165,7 @@ class Ledger:
     def restated(self, step: Step, left: Polynomial) -> Step:
         """The same line, written otherwise by cancelling divisors against their reciprocals."""
         steps, rest, outside = [step], left - step.left, ONE
-        while inverses := [
-            f for m in rest.terms for f in m if self.operation_of(f) == "reciprocal"
-        ]:
+        while inverses := [f for f in factors_of(rest) if self.operation_of(f) == "reciprocal"]:
             inverse = max(inverses, key=self.symbol_of)
             definition = self.derive("fact", self.symbol_of(inverse), "definition")
             one, divisor = definition.left + 1, self.arguments(self.symbol_of(inverse))[0]
@@ -188,7 +199,7 @@ class Ledger:
             if isinstance(given, Polynomial):
                 return [[c, self._written(m)] for m, c in given.terms.items()]
             if isinstance(given, Kernel):
-                return next(i for i, symbol in self.theory.symbols.items() if symbol is given)
+                return self.position_of(given)
             return numbers[id(given)] if isinstance(given, Step) else given
 
         for kept in self._kept:
@@ -211,10 +222,7 @@ class Ledger:
 
 
 def power(x: Polynomial, exponent: int) -> Polynomial:
-    result = ONE
-    for _ in range(exponent):
-        result *= x
-    return result
+    return math.prod([x] * exponent, start=ONE)
 
 
 def powers_of(factor: int, x: Polynomial) -> list[Polynomial]:

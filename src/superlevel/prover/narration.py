@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from superlevel.checker.lemma.polynomials import Kernel, Polynomial
 from superlevel.claims.proof_lines import ProofLine
-from superlevel.prover.formulas import Formulas, Shown
+from superlevel.prover.formulas import Formulas
 from superlevel.prover.ledger import Step
 from superlevel.prover.parameters import Ratio
 from superlevel.prover.proving import Attempt
 from superlevel.prover.stories import Cases, Combination, Placed, Reason
 from superlevel.prover.symbols import INTRODUCED, new_names
+from superlevel.statement.typesetting import Shown
 
 _AXIOMS = {
     "Bellman equation": "the Bellman equation of {}",
@@ -37,8 +38,10 @@ _AXIOMS = {
     "reciprocal tangent": "the tangent to {}, at the reciprocal",
     "at most uniform": "the uniform distribution has the most entropy",
 }
-_PLAIN = {"square": "a square", "hypothesis": "a hypothesis", "suppose": "this case"}
-_PLAIN |= {
+_PLAIN = {
+    "square": "a square",
+    "hypothesis": "a hypothesis",
+    "suppose": "this case",
     "range": "the ranges of the parameters",
     "case": "this case",
     "sign": "its factors' signs",
@@ -130,12 +133,8 @@ class _Narrator:
             return f"({self._cite(thing)})"
         if isinstance(thing, Polynomial):
             return self._marked(self.write.polynomial(thing)[0])
-        return self._marked(self.write.term(self._position(thing)))
-
-    def _position(self, thing: Kernel | int) -> int:
-        if isinstance(thing, int):
-            return thing
-        return next(i for i, symbol in self.shop.theory.symbols.items() if symbol is thing)
+        position = self.shop.position_of(thing) if isinstance(thing, Kernel) else thing
+        return self._marked(self.write.term(position))
 
     def _worded(self, words: str, *things: Any) -> str:
         return words.format(*map(self._shown, things))
@@ -170,7 +169,7 @@ class _Narrator:
         if step.rule == "square":
             return write.power(write.polynomial(step.given[0]), 2), write.polynomial(Polynomial())
         if step.rule == "jensen":
-            x, mean = write.polynomial(step.given[1]), [(self._position(step.given[0]), ())]
+            x, mean = write.polynomial(step.given[1]), [(self.shop.position_of(step.given[0]), ())]
             return write.placed(write.power(x, 2), (), mean), write.power(
                 write.placed(x, (), mean), 2
             )

@@ -56,10 +56,9 @@ class Outcome:
         said += [
             f"The prover stopped where {each}." for each in dict.fromkeys(self.attempt.obstacles)
         ]
+        several = len(statement.steps + statement.conclusions) > 1
         for role, relations in (("Step", statement.steps), ("Conclusion", statement.conclusions)):
-            for number, relation in enumerate(
-                relations if len(statement.steps + statement.conclusions) > 1 else (), 1
-            ):
+            for number, relation in enumerate(relations if several else (), 1):
                 outcome = "has a proof" if relation in proved else "was not proved"
                 said.append(f"{role} {number}, {setter.relation(relation)}, {outcome}.")
         if not self.is_proved:
@@ -69,9 +68,8 @@ class Outcome:
                 for name, what in _LITTLE_KNOWN.items()
                 if name in used
             ]
-            said += ["Writing the steps of your own proof with step(...) may help."] * (
-                not statement.steps
-            )
+            if not statement.steps:
+                said.append("Writing the steps of your own proof with step(...) may help.")
         return said
 
 

@@ -7,8 +7,9 @@ its weights are then worked out as rational functions and shown to have the righ
 import itertools
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from flint import fmpq_mpoly_ctx
 
 from superlevel.checker.lemma.polynomials import Monomial, Polynomial
 from superlevel.exact.numbers import from_flint, to_flint
-from superlevel.prover.ledger import Ledger, Step
+from superlevel.prover.ledger import Ledger, Step, factors_of
 from superlevel.prover.programs import Program, exact_weights
 
 Point = dict[int, float]
@@ -83,6 +84,9 @@ class Parameters:
             parts.setdefault(rest, []).append((tuple(f for f in m if f in self.ratios), c))
         return {rest: Polynomial(terms) for rest, terms in parts.items()}
 
+    def coefficients(self, x: Polynomial) -> dict[Monomial, Ratio]:
+        return {m: self.ratio(c) for m, c in self.split(x).items()}
+
     def ratio(self, x: Polynomial) -> Ratio:
         result = Ratio(0 * self.one, self.one)
         for m, c in x.terms.items():
@@ -124,6 +128,10 @@ class Parameters:
         self.work += len(self.points) * (2 + len(x))
         return [self.at(written, point) for point in self.points]
 
+    def orientation(self, x: Any, point: int = 0) -> int:
+        """-1 if the polynomial is negative at this one of the points, and otherwise 1."""
+        return -1 if self.values(x)[point] < 0 else 1
+
     def seems_positive(self, x: Polynomial) -> bool:
         return bool(self.points) and self.at(x, self.points[0]) > 0
 
@@ -132,7 +140,7 @@ class Parameters:
         ratio = self.ratio(goal)
         if not ratio or not self.points:
             return None
-        flip = -1 if self.values(ratio.bottom)[0] < 0 else 1
+        flip = self.orientation(ratio.bottom)
         top = self.sign(flip * ratio.top, strict=sign == ">")
         bottom = top and self.sign(flip * ratio.bottom, strict=True)
         if not top or not bottom:
@@ -150,7 +158,7 @@ class Parameters:
             if count % 2 == 0 and not strict:
                 steps += [self.ledger.derive("square", self.polynomial(factor))] * (count // 2)
                 continue
-            flip = -1 if self.values(factor)[0] < 0 else 1
+            flip = self.orientation(factor)
             key = str(flip * factor), strict
             if key not in self._signs:
                 self._signs[key] = self._irreducible_sign(flip * factor, strict)
@@ -166,7 +174,7 @@ class Parameters:
         pending = [(ratio, step) for ratio, step in self._generators if not ratio.bottom.is_one()]
         self._generators = [pair for pair in self._generators if pair[0].bottom.is_one()]
         for ratio, step in pending:
-            flip = -1 if self.values(ratio.bottom)[0] < 0 else 1
+            flip = self.orientation(ratio.bottom)
             if bottom := self.sign(flip * ratio.bottom, strict=True):
                 product = self.ledger.product([bottom, step])
                 self._generators.append((Ratio(flip * ratio.top, self.one), product))
@@ -219,9 +227,26 @@ class Parameters:
         return ledger.restated(ledger.sum(terms), self.polynomial(x))
 
 
+def gcd(polynomials: Iterable[Any]) -> Any:
+    return reduce(lambda a, b: a.gcd(b), polynomials)
+
+
+def positive_factors(
+    x: Any, is_positive: Callable[[Any], bool]
+) -> tuple[Fraction, list[tuple[Any, int]]]:
+    """A number, and factors with their powers, as a person would write them: shortest first."""
+    content, factors = x.factor()
+    constant, turned = from_flint(content), []
+    for factor, count in sorted(factors, key=lambda each: len(each[0])):
+        flip = 1 if is_positive(factor) else -1
+        constant *= flip**count
+        turned.append((flip * factor, count))
+    return constant, turned
+
+
 def factorised(x: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
     """A number, and irreducible polynomials with their powers. An average counts as a variable."""
-    atoms = sorted({f for m in x.terms for f in m})
+    atoms = sorted(factors_of(x))
     ring = fmpq_mpoly_ctx.get([f"x{i}" for i in range(len(atoms))])
     terms = {tuple(map(m.count, atoms)): to_flint(c) for m, c in x.terms.items()}
     content, factors = ring.from_dict(terms).factor()

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from superlevel.checker.lemma.polynomials import Monomial, Polynomial, level
-from superlevel.checker.lemma.sorts import POLICY, outcomes
+from superlevel.checker.lemma.sorts import outcomes
 from superlevel.prover.knowledge import Fact, Knowledge, Law
 from superlevel.prover.ledger import ONE, Ledger, Step, monomial
 from superlevel.prover.parameters import Parameters
+from superlevel.prover.stories import Placed
 
 # Kernels to apply, innermost first, each with the monomial that multiplies the result.
 Context = tuple[tuple[int, Monomial], ...]
@@ -66,10 +67,7 @@ def _averagers(ledger: Ledger, in_view: frozenset[int]) -> list[tuple[tuple[int,
     terms = ledger.terms
     found: list[tuple[tuple[int, int], Context]] = []
     for position in sorted(in_view & ledger.theory.symbols.keys()):
-        if terms.sorts[position] == POLICY and terms.kind(position) not in (
-            "excess",
-            "common_part",
-        ):
+        if ledger.is_policy(position):
             found.append(((2, 1), ((position, ()),)))
         if terms.kind(position) == "stationary":
             found.append(((1, 0), ((position, ()),)))
@@ -331,7 +329,7 @@ class Pool:
                 return ledger.scaled(monomial(m), step)
             return ledger.product([self.sign_proof(m), step])
 
-        step = multiplied(step, cofactor)
+        story, step = Placed(step, cofactor, context), multiplied(step, cofactor)
         for kernel, beside in context:
             step = multiplied(ledger.derive("apply", ledger.theory.symbols[kernel], step), beside)
-        return step
+        return step.told(story)

@@ -8,20 +8,19 @@ from typing import Any
 from superlevel.checker import Invalid
 from superlevel.checker.lemma.statement import Relation as Sides
 from superlevel.checker.lemma.statement import Statement as CheckedStatement
-from superlevel.checker.lemma.statement import Term, arguments
+from superlevel.checker.lemma.statement import Term
 from superlevel.checker.lemma.theory import Condition, Unproved
 from superlevel.checker.meter import SHORT_BUDGET, TooLarge, metered
 from superlevel.prover import hints
-from superlevel.prover.combining import Search
 from superlevel.prover.hints import products
 from superlevel.prover.hints.study import Study
 from superlevel.prover.knowledge import Knowledge, Unavailable
-from superlevel.prover.ledger import Step
+from superlevel.prover.ledger import Step, factors_of
+from superlevel.prover.searches import BRIEF, Search, finished, limited, race
 from superlevel.prover.stories import Reason
 from superlevel.prover.tactics import Tactics
-from superlevel.prover.workshop import BRIEF, finished, limited, race
 from superlevel.statement import Citation, Relation, Statement
-from superlevel.statement.data import below
+from superlevel.statement.data import below, moved_term
 from superlevel.statement.typesetting import Typesetter
 
 WORK = 8_000_000  # for each relation; about as many microseconds
@@ -125,8 +124,7 @@ class Attempt:
 
     def _define(self, positions: list[int]) -> None:
         for position in below(self.statement.terms, positions):
-            term = self.statement.terms[position]
-            moved = (term[0], *map(self.image.get, term[1:])) if arguments(term) else term
+            moved = moved_term(self.statement.terms[position], self.image)
             while position not in self.image:
                 try:
                     with metered(SHORT_BUDGET):
@@ -138,9 +136,7 @@ class Attempt:
     def _show_defined(self, missing: Unproved, term: Term, position: int) -> None:
         shop, (left, sign) = self.shop, missing.condition
         divisor = shop.theory.meanings[term[2]] if term[0] == "divide" else None
-        self.known = shop.with_terms(
-            self.known, *(shop.symbol_of(f) for m in left.terms for f in m)
-        )
+        self.known = shop.with_terms(self.known, *map(shop.symbol_of, factors_of(left)))
 
         def search(known: Knowledge) -> Search:
             if divisor is None:

@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from superlevel.checker.lemma.polynomials import Polynomial, total
-from superlevel.prover.combining import Combiner, Search
+from superlevel.prover.combining import Combiner
 from superlevel.prover.hints import entropy
 from superlevel.prover.hints.study import Study
 from superlevel.prover.knowledge import Knowledge
-from superlevel.prover.ledger import Step, monomial, power, powers_of
+from superlevel.prover.ledger import Step, factors_of, monomial, power, powers_of
 from superlevel.prover.parameters import Parameters
+from superlevel.prover.searches import Search, race
 from superlevel.prover.stories import Cases, Reason
-from superlevel.prover.workshop import Workshop, race
+from superlevel.prover.workshop import Workshop
 
 _MOST_CUTS = 3  # of the parameters' range, one within another
 
@@ -38,7 +39,7 @@ class Splitting(Workshop):
         if nonnegative := self.parameters(known, goal).proof_of(x, ">="):
             # At the end of its range, a parameter becomes an unknown with an equation.
             outside = self.derive("antisymmetry", nonnegative, outside).told("case")
-            atoms = {f for m in x.terms for f in m}
+            atoms = factors_of(x)
             fixed = {f for f in atoms if self.operation_of(f) != "Discount"} or atoms
             study.known = replace(known.plus(outside), fixed=known.fixed | fixed)
             yield from entropy.equal_kernels(study)

@@ -7,15 +7,14 @@ from superlevel.checker.lemma.polynomials import Polynomial, total
 from superlevel.checker.lemma.sorts import DISTRIBUTION
 from superlevel.checker.lemma.theory import IMPLIED_BY
 from superlevel.prover import hints
-from superlevel.prover.combining import Search
 from superlevel.prover.hints import distances, products, support, values
 from superlevel.prover.hints.study import Study
 from superlevel.prover.knowledge import Knowledge
-from superlevel.prover.ledger import monomial, power, powers_of
+from superlevel.prover.ledger import factors_of, monomial, power, powers_of
 from superlevel.prover.parameters import Parameters, factorised
+from superlevel.prover.searches import BRIEF, Search, favoured, limited, race
 from superlevel.prover.splitting import Splitting
 from superlevel.prover.stories import Reason
-from superlevel.prover.workshop import BRIEF, favoured, limited, race
 
 
 class Tactics(Splitting):
@@ -122,8 +121,8 @@ class Tactics(Splitting):
         result = self.derive("cancel", goal, factor, self.restated(step, goal * factor.left))
         return result.told(Reason("{}, divided by what {} shows to be positive", (step, positive)))
 
-    def either_sign(self, x: Polynomial, known: Knowledge) -> Search:
-        return race(self.prove(way * x, ">", known) for way in (1, -1))
+    def either_sign(self, x: Polynomial, known: Knowledge, sign: str = ">") -> Search:
+        return race(self.prove(way * x, sign, known) for way in (1, -1))
 
     def _at_worst_point(
         self, goal: Polynomial, sign: str, known: Knowledge, by_occupancies: bool = False
@@ -143,7 +142,7 @@ class Tactics(Splitting):
 
     def _means(self, goal: Polynomial, *sorts: object) -> set[int]:
         """The outermost kernels of these sorts."""
-        parts = [self.factors.parts[f] for m in goal.terms for f in m]
+        parts = [self.factors.parts[f] for f in factors_of(goal)]
         found = {kernel for kernel, inner in parts if inner and self.terms.sorts[kernel] in sorts}
         # A norm that has been split is the value at its peak.
         peaks = (i for f in self.atoms(goal, "norm") for i in self.uses[self.symbol_of(f)])
@@ -190,13 +189,11 @@ class Tactics(Splitting):
             if count % 2 == 0 and sign == ">=":
                 steps += [self.derive("square", x)] * (count // 2)
                 continue
-            step = yield from race(self.prove(way * x, sign, known) for way in (1, -1))
+            step = yield from self.either_sign(x, known, sign)
             if step is None:
                 return None
-            steps, constant = (
-                steps + [step] * count,
-                constant * (1 if step.left == x else -1) ** count,
-            )
+            steps += [step] * count
+            constant *= (1 if step.left == x else -1) ** count
         if constant < 0:
             return None
         signs = tuple(dict.fromkeys(steps))

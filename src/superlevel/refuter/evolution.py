@@ -27,8 +27,7 @@ class Population:
 
     @property
     def leaders(self) -> Array:
-        result: Array = self.scores.reshape(self.islands, -1).argmax(1) + self.first[::MEMBERS]
-        return result
+        return self.scores.reshape(self.islands, -1).argmax(1) + self.first[::MEMBERS]
 
     def advance(self, progress: float) -> None:
         """One generation. An island is stale until its best score gains `progress`."""

@@ -4,7 +4,7 @@ and number, and budgets count work, so a seed repeats.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -22,7 +22,7 @@ from superlevel.refuter.rounds import (
     with_features,
 )
 from superlevel.refuter.scores import MEANINGLESS, UNMET
-from superlevel.refuter.shrinking import complexity, size
+from superlevel.refuter.shrinking import complexity, plainness, size
 from superlevel.statement import Relation, Statement
 from superlevel.statement.arithmetic import Array
 from superlevel.statement.evaluation import Case
@@ -114,7 +114,7 @@ class Hunt:
             progress.note(self._decided(played.target, member))
         if not progress.is_refuted:
             self._keep_leaders(played, progress)
-        progress.tried = (1 + played.generations) * population.count
+        progress.tried = played.tried
         exact_work = (self.judge.evaluations - before) * played.scorer.operations * _EXACT_WORK
         progress.work = played.work + exact_work
         return progress
@@ -126,7 +126,7 @@ class Hunt:
             progress.tightest[played.target] = max(leaders, key=lambda member: member.score)
         if not self.progress.example:
             cases = (case for member in leaders for case in member.rounded(self.statement))
-            progress.example = next((e.case for e in map(self.judge.admitted, cases) if e), None)
+            progress.example = self.judge.first_admitted(cases)
 
     def _confirm(self, played: Round, alarms: Array, progress: Progress) -> bool:
         """Decide each island's violation exactly. A false alarm must grow to be heard again."""
@@ -150,12 +150,11 @@ class Hunt:
             random = np.random.default_rng([self.seed, number, 2])
             shape = shape_for(self.statement, number, random)
             played = Round(self.statement, self.targets[0], shape, random)
-            for _ in played.evolve(SECOND / 50):
-                pass
+            played.run(SECOND / 50)
             for index in np.flatnonzero(played.population.scores > UNMET)[::4]:
                 cases = islice(played.member(index).rounded(self.statement), 5)
-                if exact := next(filter(None, map(self.judge.admitted, [*cases][::-1])), None):
-                    yield exact.case
+                if case := self.judge.first_admitted([*cases][::-1]):
+                    yield case
 
     def smallest(self, found: Finding) -> Finding:
         """Shrinks the case, and searches afresh at each smaller shape."""
@@ -176,8 +175,5 @@ class Hunt:
                     each for each in [*candidates, other.case] if size(each) <= size(other.case)
                 ]
                 break
-        shrunk = [
-            self.judge.shrinker(Finding(found.verdict, found.relation, c)).run() for c in candidates
-        ]
-        best = min(shrunk, key=lambda each: (size(each), complexity(each)))
-        return Finding(found.verdict, found.relation, best)
+        shrunk = [self.judge.shrinker(replace(found, case=each)).run() for each in candidates]
+        return replace(found, case=min(shrunk, key=plainness))

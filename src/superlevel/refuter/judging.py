@@ -1,6 +1,7 @@
 """What an exact case says about a relation."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,6 +47,9 @@ class Judge:
             except Undecided:
                 continue
         return None
+
+    def first_admitted(self, cases: Iterable[Case]) -> Case | None:
+        return next((exact.case for exact in map(self.admitted, cases) if exact), None)
 
     def finding(self, relation: Relation, case: Case) -> Finding | None:
         try:

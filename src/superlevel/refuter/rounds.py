@@ -22,6 +22,7 @@ SHAPES = [(2, 2), (3, 2), (2, 1), (1, 2), (3, 1), (2, 2), (1, 3), (4, 2), (2, 3)
 SHAPES += [(1, 1), (5, 1), (2, 2), (3, 3), (1, 5), (5, 2), (2, 1), (8, 1), (2, 2), (3, 2), (6, 2)]
 SHAPES += [(2, 4), (3, 1), (4, 3), (6, 1), (1, 8), (2, 2), (8, 4)]
 ISLANDS, _LATTICES, _PATIENCE = 6, 2, 20
+_PRECISION = 3e-4  # the least gain in score that counts as progress
 _INSISTING = (4,)  # the islands that start from a false conclusion
 
 
@@ -77,7 +78,7 @@ class Round:
         self.population = Population(random, self.scorer.genome.size, ISLANDS, score)
         self.generations = 0
 
-    def evolve(self, work: float, precision: float = 3e-4) -> Iterator[None]:
+    def evolve(self, work: float, precision: float = _PRECISION) -> Iterator[None]:
         """Generations, until every island is stale or the work is done."""
         longest = 60 + 6 * self.scorer.genome.size if precision > 1e-5 else 600
         while self.population.stale.min() < _PATIENCE and self.generations < longest:
@@ -86,6 +87,14 @@ class Round:
                 return
             self.population.advance(precision)
             self.generations += 1
+
+    def run(self, work: float, precision: float = _PRECISION) -> None:
+        for _ in self.evolve(work, precision):
+            pass
+
+    @property
+    def tried(self) -> int:
+        return (1 + self.generations) * self.population.count
 
     @property
     def work(self) -> float:

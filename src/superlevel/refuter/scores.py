@@ -9,7 +9,7 @@ from superlevel.statement import Relation, Statement
 from superlevel.statement.arithmetic import FLOATS, Array
 from superlevel.statement.data import below
 from superlevel.statement.evaluation import Evaluation
-from superlevel.statement.primitives import Setting
+from superlevel.statement.primitives import Domain
 
 UNMET, MEANINGLESS = -2.0, -9.0  # a member that meets the hypotheses scores above both
 _NOISE = 1e-10  # of a side, relative to the largest value in its calculation
@@ -24,8 +24,7 @@ _WEIGHTS |= {"hitting_time": 12, "projection": 14, "td_fixed_point": 20, "input"
 
 
 def _worst(x: Array) -> Array:
-    result: Array = np.maximum.reduce(x.reshape(-1, x.shape[-1]), 0)
-    return result
+    return np.maximum.reduce(x.reshape(-1, x.shape[-1]), 0)
 
 
 def sides(statement: Statement, relation: Relation) -> tuple[int, int]:
@@ -49,11 +48,8 @@ def _anchors(statement: Statement, needed: list[int]) -> dict[int, int]:
     for operation, *used in (statement.terms[i] for i in needed):
         for one, other in (used, used[::-1]) if operation == "subtract" else ():
             is_alike = one in free and statement.sorts[one] == statement.sorts[other]
-            if (
-                is_alike
-                and other not in inputs
-                and free.isdisjoint(below(statement.terms, [other]))
-            ):
+            is_computed = is_alike and other not in inputs
+            if is_computed and free.isdisjoint(below(statement.terms, [other])):
                 found.setdefault(one, other)
     return found
 
@@ -92,7 +88,7 @@ class Scorer:
     def evaluate(self, genes: Array, styles: Styles) -> Evaluation:
         shape = self.genome.shape
         given = self.genome.decode(genes, styles) | self.fixed
-        evaluation = Evaluation(self.statement, Setting(FLOATS, shape.states, shape.actions), given)
+        evaluation = Evaluation(self.statement, Domain(FLOATS, shape.states, shape.actions), given)
         evaluation.compute(self.under_anchors)
         for position, anchor in self.anchors.items():
             shift = np.where(styles.anchored, evaluation.values[anchor], 0)

@@ -36,6 +36,11 @@ def size(case: Case) -> tuple[int, int]:
     return case["states"] * case["actions"], case["states"]
 
 
+def plainness(case: Case) -> tuple[tuple[int, int], float]:
+    """A sort key, which puts the plainest case first."""
+    return size(case), complexity(case)
+
+
 def _tuples(x: Any) -> Any:
     return tuple(map(_tuples, x)) if isinstance(x, np.ndarray) else x
 
@@ -69,9 +74,8 @@ def _plainer(cell: Any, kind: str, sort: Sort) -> list[Any]:
         options += [(Fraction(1, n),) * n, *(nearest_row(cell, kind, d) for d in _DENOMINATORS)]
     else:
         options = [Fraction(n, 2) for n in (0, 2, 1, -2, 4)] + [Fraction(int(cell / 2))]
-        options += [x for d in _DENOMINATORS for x in (Fraction(1, d), 1 - Fraction(1, d))] * (
-            0 < cell < 1
-        )
+        if 0 < cell < 1:
+            options += [x for d in _DENOMINATORS for x in (Fraction(1, d), 1 - Fraction(1, d))]
         options += [nearest_number(cell, kind, d) for d in _DENOMINATORS]
         options += [
             Fraction(way(cell * d), d) for d in (1, 4, 10, 100) for way in (math.floor, math.ceil)
@@ -97,10 +101,7 @@ class Shrinker:
             return False
         self.tries -= 1
         kept = self.keeps(candidate)
-        if kept is None or (size(kept), complexity(kept)) >= (
-            size(self.case),
-            complexity(self.case),
-        ):
+        if kept is None or plainness(kept) >= plainness(self.case):
             return False
         self.case = kept
         return True

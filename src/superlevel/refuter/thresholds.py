@@ -80,14 +80,13 @@ class Thresholds:
             played = Round(self.statement, targets[which], here, random, fixed)
             if number < len(targets):
                 self._need_monotone(played)
-            for _ in played.evolve(min(work, SECOND / 3), precision=1e-6 if again else 1e-4):
-                pass
+            played.run(min(work, SECOND / 3), precision=1e-6 if again else 1e-4)
             if self._harvest(played):
                 best_shape, self.stride = here, 1.5 * self.stride
             elif here == best_shape:
                 self.stride /= 4
             work -= played.work + 2 * _HALVINGS * played.scorer.work(1)
-            self.tried += (1 + played.generations) * played.population.count
+            self.tried += played.tried
             number += 1
         return self.best
 
@@ -133,7 +132,7 @@ class Thresholds:
                 self.by_shape[played.shape] = float(bound.value)
         if self.example is None:
             cases = (case for i in leaders for case in played.member(i).rounded(self.statement))
-            self.example = next((e.case for e in map(self.judge.admitted, cases) if e), None)
+            self.example = self.judge.first_admitted(cases)
         return improved
 
     def _refutes(self, relation: Relation, case: Case, value: Fraction) -> Finding | None:

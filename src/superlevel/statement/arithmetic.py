@@ -45,20 +45,17 @@ class Floats:
         return mask.astype(float)
 
     def largest(self, x: Array, axis: int) -> Array:
-        result: Array = self.larger.reduce(x, axis, keepdims=True)
-        return result
+        return self.larger.reduce(x, axis, keepdims=True)
 
     def exceeds(self, x: Any, y: Any) -> Any:
         """Beyond rounding errors; for exact numbers, for certain."""
         return x - y > 1e-12 * (1 + np.abs(y))
 
     def reaches(self, x: Array, y: Array) -> Array:
-        result: Array = ~self.exceeds(y, x)
-        return result
+        return ~self.exceeds(y, x)
 
     def is_zero(self, x: Array) -> Array:
-        result: Array = x == 0
-        return result
+        return x == 0
 
     def positive(self, x: Array, _: str) -> Array:
         return np.where(x > 1e-300, x, np.nan)
@@ -130,15 +127,13 @@ class Exact(Floats):
         return to_flint(value)
 
     def indicator(self, mask: Array) -> Array:
-        result: Array = np.where(mask, fmpq(1), fmpq(0))
-        return result
+        return np.where(mask, fmpq(1), fmpq(0))
 
     def exceeds(self, x: Any, y: Any) -> Any:
         return x > y
 
     def reaches(self, x: Array, y: Array) -> Array:
-        result: Array = x >= y
-        return result
+        return x >= y
 
     def _demand(self, x: Array, true: Array, false: Array, complaint: str) -> Array:
         if false.any():
@@ -157,12 +152,10 @@ class Exact(Floats):
         return self._demand(x, x != 0, x == 0, complaint)
 
     def rounded(self, x: Array) -> Array:
-        result: Array = np.frompyfunc(_middle, 1, 1)(x)
-        return result
+        return np.frompyfunc(_middle, 1, 1)(x)
 
     def around(self, x: Array, radius: Callable[[], Array]) -> Array:
-        result: Array = np.frompyfunc(_widened, 2, 1)(x, radius())
-        return result
+        return np.frompyfunc(_widened, 2, 1)(x, radius())
 
     def solve(self, matrix: Array, right: Array) -> Array:
         n = len(right)

@@ -125,7 +125,7 @@ class Statement:
         """The statement as a certificate holds it."""
         image = self.numbering
         return {
-            "terms": [list(_moved(self.terms[position], image)) for position in image],
+            "terms": [list(moved_term(self.terms[position], image)) for position in image],
             "names": [[image[i], name] for i, name in sorted(self.names.items()) if i in image],
             "hypotheses": [[image[h.left], h.sign, image[h.right]] for h in self.hypotheses],
             "conclusions": [[image[c.left], c.sign, image[c.right]] for c in self.conclusions],
@@ -141,7 +141,7 @@ def below(terms: Any, tops: Iterable[int]) -> list[int]:
     return sorted(found)
 
 
-def _moved(term: Term, image: Mapping[int, int]) -> Term:
+def moved_term(term: Term, image: Mapping[int, int]) -> Term:
     return (term[0], *(image[i] for i in term[1:])) if arguments(term) else term
 
 
@@ -154,4 +154,4 @@ def copy_terms(
     """Add terms to another table, and record in `image` where they went."""
     for position in positions:
         if position not in image:
-            image[position] = add(*_moved(terms[position], image))
+            image[position] = add(*moved_term(terms[position], image))

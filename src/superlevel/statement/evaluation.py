@@ -10,9 +10,9 @@ from superlevel.checker.lemma.sorts import FEATURES, OF_STATES, POLICY, Sort
 from superlevel.checker.lemma.statement import arguments
 from superlevel.exact.numbers import from_flint, to_flint
 from superlevel.statement import planning as planning
-from superlevel.statement.arithmetic import EXACT, PRECISION, Array, Floats, Undefined
+from superlevel.statement.arithmetic import EXACT, PRECISION, Array, Undefined
 from superlevel.statement.data import Relation, Statement
-from superlevel.statement.primitives import PRIMITIVES, Setting
+from superlevel.statement.primitives import PRIMITIVES, Domain
 
 # "states" and "actions", each input by name, and how each greedy policy breaks ties. An input is
 # nested tuples of Fractions, as deep as its sort needs.
@@ -20,15 +20,15 @@ Case = dict[str, Any]
 
 
 class Evaluation:
-    def __init__(self, statement: Statement, setting: Setting, given: Mapping[int, Array]) -> None:
+    def __init__(self, statement: Statement, domain: Domain, given: Mapping[int, Array]) -> None:
         """`given` holds the inputs, and the preferences of greedy policies."""
-        self.statement, self.setting, self.given = statement, setting, given
+        self.statement, self.domain, self.given = statement, domain, given
         self.values = {position: given[position] for position in statement.inputs}
         self.witnesses: dict[int, Any] = {}
         self.current = 0  # the term that is being worked out
 
     def compute(self, positions: Iterable[int]) -> None:
-        values, on, statement = self.values, self.setting, self.statement
+        values, on, statement = self.values, self.domain, self.statement
         for position in positions:
             if position in values:
                 continue
@@ -44,9 +44,8 @@ class Evaluation:
                 self.witnesses[position] = on.witness
 
 
-def to_array(nested: Any, sort: Sort, math: Floats = EXACT) -> Array:
-    entries = np.frompyfunc(to_flint if math is EXACT else float, 1, 1)(np.array(nested, object))
-    array = np.asarray(entries, object if math is EXACT else float)
+def to_array(nested: Any, sort: Sort) -> Array:
+    array = np.asarray(np.frompyfunc(to_flint, 1, 1)(np.array(nested, object)), object)
     if sort != FEATURES:
         array = np.expand_dims(array, tuple(range(sort.level, 2)))
     return array[..., None]
@@ -57,13 +56,13 @@ def plain(x: Any) -> Any:
     return x if isinstance(x, arb) else from_flint(x)
 
 
-def to_nested(array: Array, sort: Sort, setting: Setting) -> Any:
+def to_nested(array: Array, sort: Sort, domain: Domain) -> Any:
     def tuples(x: Any) -> Any:
         return tuple(map(tuples, x)) if isinstance(x, np.ndarray) else plain(x)
 
     if sort == FEATURES:
         return tuples(array[..., 0])
-    full = setting.spread(array, sort.level) if sort.level else array
+    full = domain.spread(array, sort.level) if sort.level else array
     return tuples(full[(slice(None),) * sort.level + (0,) * (2 - sort.level)][..., 0][()])
 
 
@@ -88,7 +87,7 @@ class ExactCase(Evaluation):
         given |= {
             i: to_array(case[name], POLICY) for i, name in statement.ties.items() if name in case
         }
-        super().__init__(statement, Setting(EXACT, case["states"], case["actions"]), given)
+        super().__init__(statement, Domain(EXACT, case["states"], case["actions"]), given)
         self.case = case
 
     def sides(self, relation: Relation) -> tuple[Array, Array]:
@@ -127,10 +126,10 @@ class ExactCase(Evaluation):
             return False
 
     def at(self, position: int, point: tuple[int, int]) -> Any:
-        return plain(self.setting.spread(self.values[position], 2)[*point, 0])
+        return plain(self.domain.spread(self.values[position], 2)[*point, 0])
 
     def nested(self, position: int) -> Any:
-        return to_nested(self.values[position], self.statement.sorts[position], self.setting)
+        return to_nested(self.values[position], self.statement.sorts[position], self.domain)
 
     def document(self, statement: Statement, relations: Iterable[Relation]) -> dict[str, Any]:
         """The case as a certificate holds it. `statement` has the same terms as this case's."""
@@ -154,4 +153,4 @@ class ExactCase(Evaluation):
         if isinstance(witness, list):
             return list(map(self._written, witness))
         sort = POLICY if witness.ndim == 4 else OF_STATES
-        return to_nested(witness, sort, self.setting)
+        return to_nested(witness, sort, self.domain)

@@ -6,7 +6,7 @@ import numpy as np
 
 from superlevel.statement.arithmetic import Array, Undecided, has_balls
 from superlevel.statement.primitives import (
-    Setting,
+    Domain,
     as_policy,
     chain,
     entropy,
@@ -25,37 +25,36 @@ from superlevel.statement.primitives import (
 LONGEST_MIXING_TIME = 300
 
 
-def _discount(on: Setting, g: Array) -> Array:
+def _discount(on: Domain, g: Array) -> Array:
     complaint = "the discount is not in (0, 1)"
     return 1 - on.math.positive(1 - on.math.positive(g, complaint), complaint)
 
 
-def _system(on: Setting, P: Array, pi: Array, g: Array | int = 1) -> Array:
-    result: Array = on.identity(on.states) - g * chain(P, pi)
-    return result
+def _system(on: Domain, P: Array, pi: Array, g: Array | int = 1) -> Array:
+    return on.identity(on.states) - g * chain(P, pi)
 
 
-def _mean_reward(on: Setting, pi: Array, r: Array) -> Array:
+def _mean_reward(on: Domain, pi: Array, r: Array) -> Array:
     return on.spread(mean_of_actions(pi, r), 1)[:, 0]
 
 
-def _value(on: Setting, P: Array, r: Array, pi: Array, g: Array) -> Array:
+def _value(on: Domain, P: Array, r: Array, pi: Array, g: Array) -> Array:
     return on.math.solve(_system(on, P, pi, g), _mean_reward(on, pi, r))[:, None]
 
 
 @primitive
-def value(on: Setting, P: Array, r: Array, pi: Array, g: Array) -> Array:
+def value(on: Domain, P: Array, r: Array, pi: Array, g: Array) -> Array:
     return _value(on, P, r, pi, _discount(on, g))
 
 
 @primitive
-def occupancy(on: Setting, P: Array, pi: Array, mu: Array, g: Array) -> Array:
+def occupancy(on: Domain, P: Array, pi: Array, mu: Array, g: Array) -> Array:
     system = _system(on, P, pi, _discount(on, g)).swapaxes(0, 1)
     return on.math.solve(system, (1 - g[0]) * mu[0, 0])[None, None]
 
 
 def _iterate_policies(
-    on: Setting, first: Array, evaluate: Callable[[Array], Array], backup: Callable[[Array], Array]
+    on: Domain, first: Array, evaluate: Callable[[Array], Array], backup: Callable[[Array], Array]
 ) -> tuple[Array, Array]:
     """An optimal policy and its evaluation. An action gives way only to a better one."""
     actions = np.arange(on.actions)[:, None]
@@ -71,25 +70,24 @@ def _iterate_policies(
     return pi, evaluation
 
 
-def _fixed_point(on: Setting, V: Array, image: Callable[[], Array], g: Array) -> Array:
+def _fixed_point(on: Domain, V: Array, image: Callable[[], Array], g: Array) -> Array:
     """The fixed point of a contraction is within its residual over 1 - g of V."""
     return on.math.around(V, lambda: maximum(on, on.math.abs(image() - V)) / (1 - g))
 
 
 @primitive
-def optimal_value(on: Setting, P: Array, r: Array, g: Array) -> Array:
+def optimal_value(on: Domain, P: Array, r: Array, g: Array) -> Array:
     g = _discount(on, g)
 
     def backup(V: Array) -> Array:
-        result: Array = r + g * mean_of_states(P, V)
-        return result
+        return r + g * mean_of_states(P, V)
 
     on.witness, V = _iterate_policies(on, r, lambda pi: _value(on, P, r, pi, g), backup)
     return _fixed_point(on, V, lambda: max_action(on, backup(V)), g)
 
 
 @primitive
-def soft_optimal_value(on: Setting, P: Array, r: Array, g: Array) -> Array:
+def soft_optimal_value(on: Domain, P: Array, r: Array, g: Array) -> Array:
     """Soft policy iteration, which is Newton's method."""
     g, V = _discount(on, g), on.math.full((on.states, 1, 1), 0)
     for _ in range(14):
@@ -103,7 +101,7 @@ def soft_optimal_value(on: Setting, P: Array, r: Array, g: Array) -> Array:
 
 @primitive
 def constrained_value(
-    on: Setting, P: Array, r: Array, cost: Array, budget: Array, mu: Array, g: Array
+    on: Domain, P: Array, r: Array, cost: Array, budget: Array, mu: Array, g: Array
 ) -> Array:
     """Keeps a policy on each side of the budget, and prices the cost so that they tie, until no
     other policy beats them at that price. The best mixes their occupancies.
@@ -115,12 +113,10 @@ def constrained_value(
     def best_for(net: Array) -> Array:
         optimal_value(on, P, net, g)
         visits = occupancy(on, P, on.witness, mu, g)[0, 0][:, None] * on.witness[:, 0]
-        result: Array = visits / (1 - g)
-        return result
+        return visits / (1 - g)
 
     def total(visits: Array, f: Array) -> Array:
-        result: Array = (visits * f).sum((0, 1), keepdims=True)
-        return result
+        return (visits * f).sum((0, 1), keepdims=True)
 
     cheap, rich = best_for(-cost), best_for(r)
     room = math.nonnegative(budget - total(cheap, cost), "no policy keeps within the budget")
@@ -139,71 +135,67 @@ def constrained_value(
     visits = cheap + (budget - total(cheap, cost)) / extra * (rich - cheap)
     policy = policy_of(on, visits)
     on.witness = {"policy": policy, "multiplier": price.flat[0], "lagrangian_policy": dual}
-    result: Array = total(visits, r) + 0 * room
-    return result
+    return total(visits, r) + 0 * room
 
 
-def _with_last(on: Setting, rest: Array, last: int) -> Array:
+def _with_last(on: Domain, rest: Array, last: int) -> Array:
     return np.concatenate([rest, on.math.full((1, rest.shape[-1]), last)])
 
 
 @primitive
-def stationary(on: Setting, P: Array, pi: Array) -> Array:
+def stationary(on: Domain, P: Array, pi: Array) -> Array:
     """Without the last state, the balance equations of an irreducible chain are an M-matrix."""
     system = _system(on, P, pi)
     weights = _with_last(on, on.math.solve(system[:-1, :-1].swapaxes(0, 1), -system[-1, :-1]), 1)
-    result: Array = (weights / weights.sum(0))[None, None]
-    return result
+    return (weights / weights.sum(0))[None, None]
 
 
 @primitive
-def gain(on: Setting, P: Array, r: Array, pi: Array) -> Array:
+def gain(on: Domain, P: Array, r: Array, pi: Array) -> Array:
     return mean_of_states(stationary(on, P, pi), mean_of_actions(pi, r))
 
 
 @primitive
-def bias(on: Setting, P: Array, r: Array, pi: Array) -> Array:
+def bias(on: Domain, P: Array, r: Array, pi: Array) -> Array:
     mu, rewards = stationary(on, P, pi), _mean_reward(on, pi, r)
     excess = rewards - mean_of_states(mu, rewards[:, None])[0]
     h = _with_last(on, on.math.solve(_system(on, P, pi)[:-1, :-1], excess[:-1]), 0)[:, None]
-    result: Array = h - mean_of_states(mu, h)
-    return result
+    return h - mean_of_states(mu, h)
 
 
 def _certainly_optimal(
-    on: Setting, first: Array, evaluate: Callable[[Array], Array], backup: Callable[[Array], Array]
+    on: Domain, first: Array, evaluate: Callable[[Array], Array], backup: Callable[[Array], Array]
 ) -> tuple[Array, Array]:
     pi, evaluation = _iterate_policies(on, first, evaluate, backup)
     if evaluation.dtype == object:
-        preferring = Setting(on.math, on.states, on.actions, tie=pi)
+        preferring = Domain(on.math, on.states, on.actions, tie=pi)
         if (greedy(preferring, backup(evaluation)) != pi).any():
             raise Undecided("it is too close to call which policy is optimal")
     return pi, evaluation
 
 
 @primitive
-def optimal_bias(on: Setting, P: Array, r: Array) -> Array:
+def optimal_bias(on: Domain, P: Array, r: Array) -> Array:
     on.witness, h = _certainly_optimal(
         on, r, lambda pi: bias(on, P, r, pi), lambda h: r + mean_of_states(P, h)
     )
-    result: Array = h + maximum(on, -h)
-    return result
+    return h + maximum(on, -h)
 
 
 @primitive
-def optimal_gain(on: Setting, P: Array, r: Array) -> Array:
+def optimal_gain(on: Domain, P: Array, r: Array) -> Array:
     optimal_bias(on, P, r)
     return gain(on, P, r, on.witness)
 
 
 @primitive
-def hitting_time(on: Setting, P: Array, pi: Array, target: Array) -> Array:
+def hitting_time(on: Domain, P: Array, pi: Array, target: Array) -> Array:
     away = 1 - target[0, 0]
     return on.math.solve(_system(on, P, pi, away[:, None]), away)[:, None]
 
 
 @primitive
-def diameter(on: Setting, P: Array) -> Array:
+def diameter(on: Domain, P: Array) -> Array:
     policies, longest = [], on.math.full((1, 1, 1), 0)
     for row in on.identity(on.states):
         target = row[None, None]
@@ -220,13 +212,12 @@ def diameter(on: Setting, P: Array) -> Array:
 
 
 @primitive
-def mixing_time(on: Setting, P: Array, pi: Array) -> Array:
+def mixing_time(on: Domain, P: Array, pi: Array) -> Array:
     """The distance never rises, so the last time at which it is too large is found bit by bit."""
     limit, powers, rows = stationary(on, P, pi), [chain(P, pi)], on.identity(on.states)
 
     def product(K: Array, L: Array) -> Array:
-        result: Array = (K[:, :, None] * L).sum(1)
-        return result
+        return (K[:, :, None] * L).sum(1)
 
     def is_far(K: Array) -> Array:
         distance = 4 * maximum(on, tv(on, K[:, None], limit))
@@ -249,24 +240,23 @@ def mixing_time(on: Setting, P: Array, pi: Array) -> Array:
     return steps
 
 
-def _orthogonal(on: Setting, features: Array, mu: Array, images: Array, target: Array) -> Array:
+def _orthogonal(on: Domain, features: Array, mu: Array, images: Array, target: Array) -> Array:
     """The combination of features whose image misses the target orthogonally to them all."""
     weighted = features * mu[0, 0]
     system, right = (weighted[:, None] * images).sum(2), (weighted * target).sum(1)
     gram = (system[:, :, None] * system[:, None]).sum(0)  # the normal equations need no pivoting
     theta = on.math.solve(gram, (system * right[:, None]).sum(0))
-    result: Array = (theta[:, None] * features).sum(0)[:, None]
-    return result
+    return (theta[:, None] * features).sum(0)[:, None]
 
 
 @primitive
-def projection(on: Setting, features: Array, mu: Array, f: Array) -> Array:
+def projection(on: Domain, features: Array, mu: Array, f: Array) -> Array:
     return _orthogonal(on, features, mu, features, f[:, 0])
 
 
 @primitive
 def td_fixed_point(
-    on: Setting, features: Array, mu: Array, P: Array, r: Array, pi: Array, g: Array
+    on: Domain, features: Array, mu: Array, P: Array, r: Array, pi: Array, g: Array
 ) -> Array:
     images = (_system(on, P, pi, _discount(on, g)) * features[:, None]).sum(2)
     return _orthogonal(on, features, mu, images, _mean_reward(on, pi, r))

@@ -16,7 +16,7 @@ from superlevel.statement.arithmetic import Array, Floats, Undecided
 
 
 @dataclass
-class Setting:
+class Domain:
     """What a primitive works in. It leaves in `witness` what the checker does not search for."""
 
     math: Floats
@@ -73,17 +73,17 @@ def mean_of_states(K: Array, V: Array) -> Array:
 
 
 @primitive
-def maximum(on: Setting, f: Array) -> Array:
+def maximum(on: Domain, f: Array) -> Array:
     return on.math.largest(f.reshape(-1, 1, f.shape[-1]), 0)
 
 
 @primitive
-def max_action(on: Setting, Q: Array) -> Array:
+def max_action(on: Domain, Q: Array) -> Array:
     return on.math.largest(Q, 1)
 
 
 @primitive
-def greedy(on: Setting, Q: Array) -> Array:
+def greedy(on: Domain, Q: Array) -> Array:
     math, Q = on.math, on.spread(Q, 2)
     is_best = math.reaches(Q[:, :, None], Q[:, None]) | np.eye(on.actions, dtype=bool)[:, :, None]
     best = np.asarray(is_best.all(2))
@@ -94,30 +94,28 @@ def greedy(on: Setting, Q: Array) -> Array:
         preferred = math.indicator(best) * on.tie[:, 0]
         weights = np.where(math.is_zero(preferred).all(1, keepdims=True), weights, preferred)
     on.witness = as_policy(weights / weights.sum(1, keepdims=True))
-    policy: Array = on.witness
-    return policy
+    return on.witness
 
 
-def _shifted_exp(on: Setting, Q: Array) -> tuple[Array, Array]:
+def _shifted_exp(on: Domain, Q: Array) -> tuple[Array, Array]:
     top = on.math.rounded(max_action(on, Q))
     return top, on.math.exp(on.spread(Q, 2) - top)
 
 
 @primitive
-def softmax(on: Setting, Q: Array) -> Array:
+def softmax(on: Domain, Q: Array) -> Array:
     weights = _shifted_exp(on, Q)[1]
     return as_policy(weights / weights.sum(1, keepdims=True))
 
 
 @primitive
-def log_sum_exp(on: Setting, Q: Array) -> Array:
+def log_sum_exp(on: Domain, Q: Array) -> Array:
     top, weights = _shifted_exp(on, Q)
-    result: Array = top + on.math.log(weights.sum(1, keepdims=True))
-    return result
+    return top + on.math.log(weights.sum(1, keepdims=True))
 
 
 @primitive
-def apply(on: Setting, K: Array, f: Array) -> Array:
+def apply(on: Domain, K: Array, f: Array) -> Array:
     over = on.sorts[0].over
     if over == "pairs":
         return np.add.reduce(_table(on, K, over) * f, (0, 1), keepdims=True)
@@ -126,70 +124,65 @@ def apply(on: Setting, K: Array, f: Array) -> Array:
 
 def chain(P: Array, pi: Array) -> Array:
     """With the axes (state, next state, batch)."""
-    result: Array = np.add.reduce(pi[:, 0, :, None] * P, 1)
-    return result
+    return np.add.reduce(pi[:, 0, :, None] * P, 1)
 
 
 @primitive
-def compose(on: Setting, K: Array, L: Array) -> Array:
+def compose(on: Domain, K: Array, L: Array) -> Array:
     if on.sorts[1] == POLICY:
         return np.reshape(K[0, 0][:, None] * L[:, 0], (1, 1, on.states * on.actions, -1))
     if on.sorts[0] == POLICY:
         return chain(L, K)[:, None]
     rows = on.spread(L, 1)
-    result: Array = (K[:, :, :, None] * rows.reshape(-1, *rows.shape[2:])).sum(2)
-    return result
+    return (K[:, :, :, None] * rows.reshape(-1, *rows.shape[2:])).sum(2)
 
 
 @primitive
-def mix(on: Setting, K: Array, L: Array, x: Array) -> Array:
+def mix(on: Domain, K: Array, L: Array, x: Array) -> Array:
     complaint = "the weight is not in [0, 1]"
     first, second = on.math.nonnegative(1 - x, complaint), on.math.nonnegative(x, complaint)
-    result: Array = first[:, :, None] * K + second[:, :, None] * L
-    return result
+    return first[:, :, None] * K + second[:, :, None] * L
 
 
 @primitive
-def tv(on: Setting, K: Array, L: Array) -> Array:
-    result: Array = np.add.reduce(on.math.abs(K - L), 2) / 2
-    return result
+def tv(on: Domain, K: Array, L: Array) -> Array:
+    return np.add.reduce(on.math.abs(K - L), 2) / 2
 
 
-def _ratio(on: Setting, p: Array, q: Array, where_p_is_0: int) -> Array:
+def _ratio(on: Domain, p: Array, q: Array, where_p_is_0: int) -> Array:
     absent, one = on.math.is_zero(p), on.math.number(1)
     divisor = on.math.positive(np.where(absent, one, q), "a probability that it divides by is 0")
     return np.where(absent, on.math.number(where_p_is_0), p / divisor)
 
 
 @primitive
-def kl(on: Setting, K: Array, L: Array) -> Array:
-    result: Array = (K * on.math.log(_ratio(on, K, L, 1))).sum(2)
-    return result
+def kl(on: Domain, K: Array, L: Array) -> Array:
+    return (K * on.math.log(_ratio(on, K, L, 1))).sum(2)
 
 
 @primitive
-def entropy(on: Setting, K: Array) -> Array:
+def entropy(on: Domain, K: Array) -> Array:
     return -kl(on, K, on.math.full((1, 1, 1, 1), 1))
 
 
-def _table(on: Setting, K: Array, over: str) -> Array:
+def _table(on: Domain, K: Array, over: str) -> Array:
     if over == "pairs":
         return K.reshape(on.states, on.actions, -1)
     return K[:, 0] if over == "actions" else K[0, 0][:, None]
 
 
 @primitive
-def probabilities(on: Setting, K: Array) -> Array:
+def probabilities(on: Domain, K: Array) -> Array:
     return _table(on, K, on.sorts[0].over)
 
 
 @primitive
-def density_ratio(on: Setting, K: Array, L: Array) -> Array:
+def density_ratio(on: Domain, K: Array, L: Array) -> Array:
     return _ratio(on, probabilities(on, K), probabilities(on, L), 0)
 
 
 @primitive
-def policy_of(on: Setting, rho: Array) -> Array:
+def policy_of(on: Domain, rho: Array) -> Array:
     table = _table(on, rho, "pairs")
     weights = np.where(on.math.is_zero(table).all(1, keepdims=True), on.math.number(1), table)
     return as_policy(weights / weights.sum(1, keepdims=True))

@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
+from superlevel import wording
 from superlevel.checker.lemma.sorts import INPUTS, WORDS
 from superlevel.checker.lemma.statement import Term, arguments
 from superlevel.exact.numbers import text
 from superlevel.statement.data import Call, Relation, Statement
 
-SUM, PRODUCT, POWER, ATOM = 1, 2, 3, 4  # how tightly a formula binds
+Shown = tuple[str, int]  # a formula, and how tightly it binds:
+SUM, PRODUCT, POWER, ATOM = 1, 2, 3, 4
 _LONGEST = 400  # characters, past which a part of a formula gets a name
 _LETTERS = {
     name: f"\\{name}"
@@ -69,7 +71,7 @@ def latex_name(name: str) -> str:
     return f"{result}_{{{','.join(below)}}}" if below else result
 
 
-def number(value: Fraction, latex: bool) -> tuple[str, int]:
+def number(value: Fraction, latex: bool) -> Shown:
     size = abs(value)
     is_decimal = size.denominator > 4 and 10**12 % size.denominator == 0 and size < 1000
     if size.denominator == 1:
@@ -84,7 +86,7 @@ def number(value: Fraction, latex: bool) -> tuple[str, int]:
     return (f"-{shown}", SUM) if value < 0 else (shown, binding)
 
 
-def bracketed(shown: tuple[str, int], least: int, latex: bool) -> str:
+def bracketed(shown: Shown, least: int, latex: bool) -> str:
     if shown[1] >= least:
         return shown[0]
     return rf"\left({shown[0]}\right)" if latex and r"\frac" in shown[0] else f"({shown[0]})"
@@ -110,7 +112,7 @@ class Typesetter:
     ) -> None:
         self.terms, self.names, self.calls, self.latex = terms, dict(names), calls, latex
         self.definitions: dict[int, str] = {}  # of the names that have been shown
-        self._shown: dict[int, tuple[str, int]] = {}
+        self._shown: dict[int, Shown] = {}
         self._in_latex: dict[str, str] = {}
         for word in [*(term[1] for term in terms if term[0] == "input"), *names.values()]:
             self.name(word)  # in a fixed order, so that every display gives the same primes
@@ -131,7 +133,7 @@ class Typesetter:
     def term(self, position: int, least: int = SUM) -> str:
         return bracketed(self.shown(position), least, self.latex)
 
-    def shown(self, position: int) -> tuple[str, int]:
+    def shown(self, position: int) -> Shown:
         if position not in self._shown:
             term = self.terms[position]
             shown = (self.name(term[1]), ATOM) if term[0] == "input" else self.formula(position)
@@ -143,7 +145,7 @@ class Typesetter:
             self._shown[position] = shown
         return self._shown[position]
 
-    def formula(self, position: int) -> tuple[str, int]:
+    def formula(self, position: int) -> Shown:
         term = self.terms[position]
         operation, used = self.calls.get(position, (term[0], arguments(term)))
         if operation == "number":
@@ -165,7 +167,7 @@ class Typesetter:
         word = operation.replace("_", r"\_")
         return rf"\mathrm{{{word}}}" + (f"({listed})" if used else ""), ATOM
 
-    def _infix(self, operation: str, left: int, right: int) -> tuple[str, int]:
+    def _infix(self, operation: str, left: int, right: int) -> Shown:
         sign, binding = _INFIX[operation]
         if self.latex and operation == "divide":
             return rf"\frac{{{self.term(left)}}}{{{self.term(right)}}}", POWER
@@ -188,8 +190,7 @@ def sentence(statement: Statement, latex: bool) -> str:
     setter = Typesetter.of(statement, latex)
 
     def listed(formulas: Sequence[str]) -> str:
-        *others, last = [f"${formula}$" if latex else formula for formula in formulas]
-        return f"{', '.join(others)} and {last}" if others else last
+        return wording.listed([f"${formula}$" if latex else formula for formula in formulas])
 
     hypotheses = [setter.relation(each) for each in statement.hypotheses]
     conclusions = [setter.relation(each) for each in statement.conclusions]

@@ -21,7 +21,7 @@ from superlevel.refuter.hunting import Hunt
 from superlevel.statement import Relation, Statement
 from superlevel.statement.arithmetic import FLOATS, PRECISION, Undecided, Undefined
 from superlevel.statement.evaluation import Evaluation, ExactCase, Meaningless, to_array
-from superlevel.statement.primitives import Setting
+from superlevel.statement.primitives import Domain
 from superlevel.statement.typesetting import sentence
 from support.lemmas.drawing import GIVES, Grower, Inputs
 from support.lemmas.intended import numbers
@@ -127,11 +127,11 @@ def compare_readings(statement, chance):
             if term[0] == "input" and term[2] == "Features":
                 checked[position] = inputs.sizes.read_input(case[term[1]], term[2], term[1])
                 continue
-            values = _full(exact.values[position], exact.setting, 0)
+            values = _full(exact.values[position], exact.domain, 0)
             if any(abs(float(x)) > 1e6 for x in values):
                 break  # exp of this is beyond floats, and beyond the checker
             checked[position] = checked_value(exact, position, checked, inputs.sizes)
-            floats = _full(batch.values[position], batch.setting, member)
+            floats = _full(batch.values[position], batch.domain, member)
             for x, y, z in zip(values, numbers(checked[position]), floats, strict=True):
                 assert _overlap(x, y), f"the checker reads {term} differently"
                 assert abs(float(x) - z) <= 1e-6 * (1 + abs(z)), f"floats read {term} differently"
@@ -142,17 +142,19 @@ def compare_readings(statement, chance):
 def _batched(statement, cases):
     names = {position: name for position, (name, _) in statement.inputs.items()} | statement.ties
     given = {
-        i: np.concatenate([to_array(case[name], statement.sorts[i], FLOATS) for case in cases], -1)
+        i: np.concatenate(
+            [to_array(case[name], statement.sorts[i]).astype(float) for case in cases], -1
+        )
         for i, name in names.items()
     }
-    batch = Evaluation(statement, Setting(FLOATS, cases[0]["states"], cases[0]["actions"]), given)
+    batch = Evaluation(statement, Domain(FLOATS, cases[0]["states"], cases[0]["actions"]), given)
     with np.errstate(all="ignore"):
         batch.compute(statement.under(statement.relations))
     return batch
 
 
-def _full(array, setting, member):
-    return list(setting.spread(array, 2)[..., member % array.shape[-1]].flat)
+def _full(array, domain, member):
+    return list(domain.spread(array, 2)[..., member % array.shape[-1]].flat)
 
 
 def checked_value(exact, position, checked, sizes):

@@ -10,8 +10,8 @@ from superlevel.prover.hints import products
 from superlevel.prover.hints.study import Study, Work
 from superlevel.prover.knowledge import Law
 from superlevel.prover.ledger import ONE, Ledger, Step
+from superlevel.prover.searches import BRIEF
 from superlevel.prover.stories import Reason
-from superlevel.prover.workshop import BRIEF
 
 _SIDES = ("coupling, first", "coupling, second")
 
@@ -52,12 +52,8 @@ def overlaps(study: Study) -> None:
             if fact.sign != "==" and bound.level == 0 and bound != ONE and not fact.is_local:
                 study.name(fact.step)
         overlap = study.name(study.derive("fact", tv, "at most 1"))
-        study.add(
-            *(
-                _law(study, tv, partial(_with_overlap, study.shop, tv, side, overlap))
-                for side in _SIDES
-            )
-        )
+        for side in _SIDES:
+            study.add(_law(study, tv, partial(_with_overlap, study.shop, tv, side, overlap)))
 
 
 def events(study: Study, goal: Polynomial) -> None:

@@ -7,13 +7,12 @@ from contextlib import suppress
 from fractions import Fraction
 
 from superlevel.checker.lemma.polynomials import Polynomial
-from superlevel.checker.lemma.sorts import POLICY
 from superlevel.checker.lemma.theory import Unproved
 from superlevel.prover.hints import distances, products
 from superlevel.prover.hints.study import Study, Work
 from superlevel.prover.ledger import Step, monomial
+from superlevel.prover.searches import BRIEF
 from superlevel.prover.stories import Reason
-from superlevel.prover.workshop import BRIEF
 
 
 def _distance(study: Study, kl: int) -> int:
@@ -70,12 +69,7 @@ def gibbs(study: Study) -> None:
     before = distances.couplings(study)
     for position in study.defined("log_sum_exp"):
         study.define("entropy", study.define("softmax", study.listed[position][1]))
-    policies = [
-        i
-        for i in sorted(study.known.terms)
-        if study.shop.terms.sorts[i] == POLICY
-        and study.listed[i][0] not in ("excess", "common_part")
-    ]
+    policies = list(filter(study.shop.is_policy, sorted(study.known.terms)))
     for soft, other in itertools.product(study.defined("softmax"), policies):
         for pair in ((other, soft), (soft, other)) if soft != other else ():
             with suppress(Unproved):
@@ -88,9 +82,8 @@ def gibbs(study: Study) -> None:
 def equal_kernels(study: Study) -> Work:
     """Where a divergence is 0, so is the total variation."""
     shop = study.shop
-    for tv in sorted(
-        {_distance(study, kl) for kl in study.defined("kl")} & {*distances.couplings(study)}
-    ):
+    bounded = {_distance(study, kl) for kl in study.defined("kl")}
+    for tv in sorted(bounded.intersection(distances.couplings(study))):
         t = study.meanings[tv]
         if step := (yield from study.attempt(-t * t, 10 * BRIEF)):
             at_most = shop.from_squares(t, shop.sum([]), step)

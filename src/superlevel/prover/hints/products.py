@@ -68,9 +68,8 @@ def signs_of_sums(study: Study) -> Work:
             found.append(study.meanings[position])
     named = [study.shop.arguments(i)[0] for i in study.defined("named")]
     parameters = study.shop.parameters(study.known, ZERO)
-    for x in [x for x in dict.fromkeys(found) if x not in named and not parameters.covers(x)][
-        :_MOST
-    ]:
+    unsigned = [x for x in dict.fromkeys(found) if x not in named and not parameters.covers(x)]
+    for x in unsigned[:_MOST]:
         yield from sign(study, x)
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from superlevel.checker.lemma.polynomials import Polynomial
-from superlevel.prover.combining import Search
 from superlevel.prover.knowledge import Fact, Knowledge, Law, Unavailable
 from superlevel.prover.ledger import Step
+from superlevel.prover.searches import BRIEF, Search, finished, limited
 from superlevel.prover.stories import Reason
-from superlevel.prover.workshop import BRIEF, Workshop, finished, limited
+from superlevel.prover.workshop import Workshop
 
 Work = Generator[float, None, None]
 

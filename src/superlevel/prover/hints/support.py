@@ -7,8 +7,8 @@ density, against that distribution, of the state at which the function is larges
 from superlevel.checker.lemma.polynomials import Polynomial
 from superlevel.prover.hints.study import Study, Work
 from superlevel.prover.ledger import ONE, Step
+from superlevel.prover.searches import BRIEF
 from superlevel.prover.stories import Reason
-from superlevel.prover.workshop import BRIEF
 
 
 def mean_with_full_support(study: Study, x: Polynomial) -> tuple[int, Polynomial] | None:
