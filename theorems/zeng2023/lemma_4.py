@@ -7,6 +7,7 @@ from typing import Any
 from superlevel import Evidence, claim
 from superlevel.exact.numbers import Table
 from superlevel.neural import Matrix
+from superlevel.neural.exchange import on_polygon
 from superlevel.strategies import ENTRIES, Choices, generator
 
 from ._existence import constructed
@@ -35,13 +36,14 @@ def lemma_4(
     # Walk both polygons at once, and cut at the corners of either. On each piece their product is a
     # quadratic curve, and their sum a straight one. Three points decide such a curve.
     combine = operator.matmul if operation == "product" else operator.add
+    A, B = ([Matrix.of(corner) for corner in side] for side in (left, right))
     for low, high in pairwise(cuts(left, right)):
-        a, b = ((on_polygon(side, low), on_polygon(side, high)) for side in (left, right))
+        a, b = ((on_polygon(side, low), on_polygon(side, high)) for side in (A, B))
         start, control, end = combine(a[0], b[0]), mixed_term(combine, a, b), combine(a[1], b[1])
         for x in (Fraction(0), HALF, Fraction(1), share):
             curve = start.toward(control, x).toward(control.toward(end, x), x).table
             place = low + x * (high - low)
-            member = combine(on_polygon(left, place), on_polygon(right, place)).table
+            member = combine(on_polygon(A, place), on_polygon(B, place)).table
             constructed(evidence, "the curve lies in the combined set", curve, "==", member)
     evidence.classify(operation)
     evidence.nontrivial(len(set(left)) > 1 and len(set(right)) > 1)
@@ -49,12 +51,6 @@ def lemma_4(
 
 def cuts(*polygons: Corners) -> list[Fraction]:
     return sorted({Fraction(k, len(each) - 1) for each in polygons for k in range(len(each))})
-
-
-def on_polygon(corners: Corners, position: Fraction) -> Matrix:
-    passed, share = divmod(position * (len(corners) - 1), 1)
-    corner = Matrix.of(corners[passed])
-    return corner.toward(Matrix.of(corners[passed + 1]), share) if share else corner
 
 
 def mixed_term(combine: Callable[[Matrix, Matrix], Matrix], a: Edge, b: Edge) -> Matrix:

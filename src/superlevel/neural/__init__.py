@@ -1,6 +1,7 @@
 """Exact leaky-ReLU softmax policy networks, and certified paths between them."""
 
 from superlevel.exact.matrices import Matrix
+from superlevel.neural.balls import Bounds, softmax
 from superlevel.neural.conditions import equal_features, obstacle
 from superlevel.neural.equilibrium import NetworkSaddle, minimax, monotone_gap, unattained
 from superlevel.neural.exchange import Polygon, connect_full_rank
@@ -13,7 +14,7 @@ from superlevel.neural.lemmas import (
 )
 from superlevel.neural.network import Network, one_hot
 from superlevel.neural.path import NetworkPath, Profile, connect
-from superlevel.neural.returns import Bounds, occupancy_balls, policy, softmax, value
+from superlevel.neural.returns import occupancy_balls, policy, value
 from superlevel.neural.walk import Walk
 from superlevel.neural.walls import NetworkWall, find_wall, unreachable
 

@@ -18,10 +18,10 @@ from superlevel.errors import InputError
 from superlevel.exact.linear_program import matrix_game
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Number, Table, dot, over_one_denominator, rational, to_flint
+from superlevel.neural.balls import rounded_log_odds
 from superlevel.neural.conditions import control_layer, equal_features, require_all_actions
-from superlevel.neural.layers import Section
-from superlevel.neural.network import Network
-from superlevel.neural.returns import rounded_log_odds
+from superlevel.neural.network import Network, networks_document
+from superlevel.neural.normal_form import Section
 from superlevel.tabular import MDP, mix, occupancy, require_irreducible, solve
 from superlevel.tabular.connectedness.families import setting
 from superlevel.tabular.connectedness.gaps import Gap
@@ -111,7 +111,7 @@ def monotone_gap(mdp: MDP, vertices: Sequence[TableLike], like: Network) -> Gap 
     if sup_min >= min_sup:
         return Gap(sup_min, min_sup)
     problem = {"model": setting(mdp, "a minimax gap")["model"], "vertices": flat}
-    problem |= {**like.stack.setting, "network": like.stack.document}
+    problem |= networks_document(like.stack)
     witness = {
         "occupancy": mdp.flatten(occupancy(mdp)),
         "replies": [reply.rows for reply in replies],
@@ -143,4 +143,4 @@ def _setting(mdp: MDP, like: Network) -> tuple[Section, dict[str, Any]]:
     require_irreducible(mdp, "the minimax value over networks")
     section = Section(like.stack, control_layer(like))
     stack = section.realise(Matrix.filled(mdp.states, mdp.actions))
-    return section, {"model": mdp.model_document(), **stack.setting, "network": stack.document}
+    return section, {"model": mdp.model_document(), **networks_document(stack)}

@@ -44,6 +44,12 @@ def exchange(
         yield basis, slots
 
 
+def on_polygon(corners: Sequence[Matrix], position: Fraction) -> Matrix:
+    """The point at a position from 0 to 1, of which each edge takes an equal share."""
+    passed, share = divmod(position * (len(corners) - 1), 1)
+    return corners[passed].toward(corners[passed + 1], share) if share else corners[passed]
+
+
 @dataclass(frozen=True, repr=False)
 class Polygon:
     """Straight edges between matrices, each edge with one left inverse that serves all along it."""
@@ -52,9 +58,7 @@ class Polygon:
     inverses: tuple[Matrix, ...]
 
     def at(self, position: Number) -> Table:
-        passed, share = divmod(checked_position(position) * len(self.inverses), 1)
-        corner = self.corners[passed]
-        return (corner.toward(self.corners[passed + 1], Fraction(share)) if share else corner).table
+        return on_polygon(self.corners, checked_position(position)).table
 
     @property
     def certificate(self) -> Certificate:

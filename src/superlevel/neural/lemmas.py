@@ -80,9 +80,7 @@ def _outputs_below(network: Network, layer: int, wanted: Matrix) -> list[Matrix]
         weights = stack.weights(k)
         if weights.rank < weights.width:
             raise InputError(f"Condition 1 fails: layer {k + 1}'s weights lack full rank")
-        outputs.insert(
-            0, (sums - stack.biases(k).rows([0] * sums.height)) @ weights.pseudoinverse()
-        )
+        outputs.insert(0, (sums - stack.bias_table(k)) @ weights.pseudoinverse())
         sums = outputs[0].leaky_relu(1 / stack.slope)
     return outputs
 

@@ -120,6 +120,9 @@ class Stack:
         changed._sums, changed._inputs = self._sums[:layer], self._inputs[: layer + 1]
         return changed
 
+    def with_biases(self, layer: int, biases: Matrix) -> "Stack":
+        return self.changed(layer, self.weights(layer).above(biases))
+
     def toward(self, other: "Stack", share: Fraction) -> "Stack":
         pairs = zip(self.layers, other.layers, strict=True)
         return Stack(self.features, self.slope, [one.toward(two, share) for one, two in pairs])
@@ -145,6 +148,15 @@ class Stack:
     def biases(self, layer: int) -> Matrix:
         return self.layers[layer].rows([-1])
 
+    def bias_table(self, layer: int) -> Matrix:
+        """The biases again for each state, as they are added to the sums."""
+        return self.layers[layer].rows([-1] * self.features.height)
+
+    def inverse_of_inputs(self, layer: int) -> Matrix:
+        """A right inverse, with which the layer can have any sums. It uses the biases first."""
+        inputs = self.inputs(layer)
+        return inputs.right_inverse([inputs.width - 1, *range(inputs.width - 1)])
+
     @property
     def logits(self) -> Matrix:
         return self.sums(self.last)
@@ -169,10 +181,13 @@ class Stack:
     def document(self) -> list[dict[str, Any]]:
         return [layer.document for layer in self.layers]
 
-    @property
-    def setting(self) -> dict[str, Any]:
-        """What a certificate's problem says of all its networks."""
-        return {"features": self.features.document, "slope": self.slope}
+
+def networks_document(stack: Stack, other: Stack | None = None) -> dict[str, Any]:
+    """What a certificate's problem says of its one network, or of its two."""
+    shared = {"features": stack.features.document, "slope": stack.slope}
+    if other is None:
+        return shared | {"network": stack.document}
+    return shared | {"networks": [stack.document, other.document]}
 
 
 def with_ones(table: Matrix) -> Matrix:

@@ -12,10 +12,11 @@ from superlevel.certificate import Certificate, vector_document
 from superlevel.errors import InputError
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Number, to_flint
+from superlevel.neural.balls import Balls, Bounds, rounded_log_odds
 from superlevel.neural.conditions import control_layer, require_alike, require_fit
-from superlevel.neural.layers import Section, normalise
-from superlevel.neural.network import Network
-from superlevel.neural.returns import Balls, Bounds, Chain, rounded_log_odds
+from superlevel.neural.network import Network, networks_document
+from superlevel.neural.normal_form import Section, normalise
+from superlevel.neural.returns import SoftmaxChain
 from superlevel.neural.walk import Walk
 from superlevel.tabular.connectedness.paths import checked_position
 from superlevel.tabular.model import MDP, TableLike
@@ -40,7 +41,7 @@ class NetworkPath:
     legs: tuple[Walk, Walk]
     certificate: Certificate
     _section: Section
-    _chain: Chain
+    _chain: SoftmaxChain
 
     @property
     def segments(self) -> int:
@@ -67,6 +68,10 @@ class NetworkPath:
         place, share = checked_position(position), self.share(position)
         if share in (0, 1):
             return self.legs[int(share)].at(3 * min(place, 1 - place))
+        return self._section.realise(self._mixed_log_odds(share)).network
+
+    def _mixed_log_odds(self, share: Fraction) -> Matrix:
+        """Of the policy that plays in proportion to the mixture of the two ends' flows."""
         visited, offered = self._chain.visited, self._chain.mdp.available
 
         def mixed() -> Balls:
@@ -80,12 +85,12 @@ class NetworkPath:
         for s, row in zip(visited, rounded_log_odds(mixed), strict=True):
             for a, odds in zip(offered[s], row, strict=True):
                 log_odds[s][a] = odds + log_odds[s][offered[s][-1]]
-        return self._section.realise(Matrix.of(log_odds)).network
+        return Matrix.of(log_odds)
 
     def end_returns(self, rewards: TableLike | None = None) -> tuple[Bounds, Bounds]:
         """The returns of the two networks, under the model's rewards unless others are given."""
-        chain = self._chain if rewards is None else self._chain.with_rewards(rewards)
-        return chain.value(self.first.log_odds), chain.value(self.second.log_odds)
+        value = self._chain.value
+        return value(self.first.log_odds, rewards), value(self.second.log_odds, rewards)
 
     def gain(self, position: Number) -> Bounds:
         """The return of `at(position)`, found by evaluating that network."""
@@ -123,14 +128,10 @@ def connect(
     require_alike(first, second)
     require_fit(mdp, first)
     layer = control_layer(first, second, control=control)
-    chain = Chain(mdp, discount)
+    chain = SoftmaxChain(mdp, discount)
     section = Section(first.stack, layer, [first.stack.log_odds, second.stack.log_odds])
     legs = normalise(first.stack, section), normalise(second.stack, section)
-    problem = {
-        "model": mdp.model_document(),
-        **first.stack.setting,
-        "networks": [first.stack.document, second.stack.document],
-    }
+    problem = {"model": mdp.model_document(), **networks_document(first.stack, second.stack)}
     witness: dict[str, object] = {
         "legs": [leg.document for leg in legs],
         "section": section.document,

@@ -1,63 +1,25 @@
-"""What a network earns, in rigorous balls, since softmax leaves the rationals."""
+"""What a network earns: the chain that its policy induces, solved in rigorous balls."""
 
-import copy
-from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from superlevel.checker.mdp.graphs import reached
 from superlevel.errors import InputError
 from superlevel.exact.graphs import closed_components
 from superlevel.exact.numbers import Number, Table, to_flint
+from superlevel.neural.balls import Balls, Bounds, enclose, refined, softmax
 from superlevel.neural.conditions import require_fit
 from superlevel.neural.network import Network
 from superlevel.tabular.chains import checked_discount, restart
 from superlevel.tabular.model import MDP, TableLike
 
-BITS = 96
-Balls = list[list[Any]]
 Rows = dict[int, dict[int, Any]]  # for each state, the probability of each successor
 
 
-class Bounds(NamedTuple):
-    """A real number lies between these two."""
-
-    lower: Fraction
-    upper: Fraction
-
-    def __float__(self) -> float:
-        return float((self.lower + self.upper) / 2)
-
-
-def refined(compute: Callable[[], Balls], bits: int = BITS) -> Balls:
-    """Raise the working precision until every ball has a radius below 2^-bits."""
-    precision, small = bits + 64, arb(2) ** -bits
-    while True:
-        with ctx.workprec(precision):
-            balls = compute()
-        if all(ball.rad() < small for row in balls for ball in row):
-            return balls
-        precision *= 2
-
-
-def enclose(ball: Any, bits: int = BITS) -> Bounds:
-    """Multiples of 2^-bits on either side of a ball."""
-    with ctx.workprec(ball.bits() + bits + 64):
-        scaled = ball * 2**bits
-        ends = scaled.lower().floor(), scaled.upper().ceil()
-    return Bounds(*(Fraction(int(end.unique_fmpz()), 2**bits) for end in ends))
-
-
-def softmax(logits: Sequence[Sequence[Any]]) -> Balls:
-    """Row by row, from Fractions or balls, at the working precision."""
-    powers = [[arb(x if isinstance(x, arb) else to_flint(x)).exp() for x in row] for row in logits]
-    return [[power / sum(row) for power in row] for row in powers]
-
-
-class Chain:
+class SoftmaxChain:
     """The chain whose stationary distribution is the occupancy; with a discount, it restarts."""
 
     def __init__(self, mdp: MDP, discount: Number | None = None) -> None:
@@ -78,11 +40,6 @@ class Chain:
                     "or a discount, any model will do"
                 )
             self.visited = sorted(reached(mdp.initial, successors))
-
-    def with_rewards(self, rewards: TableLike) -> "Chain":
-        changed = copy.copy(self)
-        changed.mdp = self.mdp.with_rewards(rewards)
-        return changed
 
     def occupancy(self, logits: Table) -> Balls:
         rows = enumerate(self.flows(logits))
@@ -119,13 +76,15 @@ class Chain:
         rows = {s: {anew: arb(1)} if s in self.recurrent else row for s, row in leaving.items()}
         return _stationary_weights({anew: {s: arb(to_flint(p)) for s, p in initial.items()}} | rows)
 
-    def value(self, logits: Table) -> Bounds:
+    def value(self, logits: Table, rewards: TableLike | None = None) -> Bounds:
+        """Under the model's rewards, unless others are given."""
+        mdp = self.mdp if rewards is None else self.mdp.with_rewards(rewards)
         scale = 1 / (1 - (self.discount or Fraction(0)))
-        rewards: list[fmpq] = [to_flint(r * scale) for r in self.mdp.reward_vector]
+        scaled = [to_flint(r * scale) for r in mdp.reward_vector]
 
         def earned() -> Balls:
-            masses, pairs = self.occupancy(logits), zip(self.mdp.pairs, rewards, strict=True)
-            return [[sum(masses[s][a] * r for (s, a), r in pairs)]]
+            masses = self.occupancy(logits)
+            return [[sum(masses[s][a] * r for (s, a), r in zip(mdp.pairs, scaled, strict=True))]]
 
         return enclose(refined(earned)[0][0])
 
@@ -159,22 +118,16 @@ def _add(row: dict[int, Any], factor: Any, other: dict[int, Any]) -> None:
 def value(mdp: MDP, network: Network, discount: Number | None = None) -> Bounds:
     """A network's long-run average reward or, with a discount, its value from the start."""
     require_fit(mdp, network)
-    return Chain(mdp, discount).value(network.log_odds)
+    return SoftmaxChain(mdp, discount).value(network.log_odds)
 
 
 def occupancy_balls(mdp: MDP, network: Network, discount: Number | None = None) -> Balls:
     """A network's occupancy `[state][action]`, as python-flint balls of radius below 2^-96."""
     require_fit(mdp, network)
-    chain = Chain(mdp, discount)
+    chain = SoftmaxChain(mdp, discount)
     return refined(lambda: chain.occupancy(network.log_odds))
 
 
 def policy(network: Network) -> tuple[tuple[Bounds, ...], ...]:
     """The probabilities `[state][action]` that a network plays."""
     return tuple(tuple(map(enclose, row)) for row in refined(lambda: softmax(network.log_odds)))
-
-
-def rounded_log_odds(masses: Callable[[], Balls]) -> list[list[Fraction]]:
-    """The log-odds of the policy that plays in proportion to positive masses, to within 2^-94."""
-    logs = refined(lambda: [[(mass / row[-1]).log() for mass in row[:-1]] for row in masses()])
-    return [[enclose(ball).lower for ball in row] + [Fraction(0)] for row in logs]

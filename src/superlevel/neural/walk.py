@@ -8,7 +8,7 @@ from typing import Any
 from superlevel.certificate import Certificate
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Number
-from superlevel.neural.network import Network, Stack
+from superlevel.neural.network import Network, Stack, networks_document
 from superlevel.tabular.connectedness.paths import checked_position
 
 
@@ -49,8 +49,7 @@ class Steer:
             wanted = start.output(k - 1) + change @ self.inverses[k - control]
             change = wanted.leaky_relu(1 / start.slope) - start.sums(k - 1)
         steered = start.changed(control, start.layers[control] + self.inverses[0] @ change)
-        biases = start.biases(above).toward(self.biases, share)
-        return steered.changed(above, start.weights(above).above(biases))
+        return steered.with_biases(above, start.biases(above).toward(self.biases, share))
 
     @property
     def document(self) -> dict[str, Any]:
@@ -86,7 +85,7 @@ class Walk:
     def __init__(self, start: Stack) -> None:
         self.corners = [start]
         self.segments: list[Move | Steer | Lift] = []
-        self._inverses: dict[tuple[int, bool], tuple[Matrix, Matrix]] = {}
+        self._inverses: dict[tuple[int, int], tuple[Matrix, Matrix]] = {}
 
     @property
     def here(self) -> Stack:
@@ -109,7 +108,7 @@ class Walk:
         here = self.here
         biases = here.biases(layer + 1) if biases is None else biases
         if (output, biases) != (here.output(layer), here.biases(layer + 1)):
-            inverses = (self._inverse(k, k == control) for k in range(control, layer + 1))
+            inverses = (self._inverse(control, k) for k in range(control, layer + 1))
             self._take(Steer(layer, output, biases, tuple(inverses)))
 
     def lift(self, layer: int, end: Stack) -> None:
@@ -130,8 +129,7 @@ class Walk:
         here = end = self.here
         for k in range(layer, control - 1, -1):
             raised = Matrix.of([[-min(Fraction(0), *column) for column in output.transposed.table]])
-            above = here.weights(k + 1)
-            end = end.changed(k + 1, above.above(here.biases(k + 1) - raised @ above))
+            end = end.with_biases(k + 1, here.biases(k + 1) - raised @ here.weights(k + 1))
             output += raised.rows([0] * output.height)
             # Each sum stays on its side of the bend, and one at the bend turns positive.
             sums = Matrix.of(
@@ -140,23 +138,21 @@ class Walk:
             )
             change = sums - here.sums(k)
             if k > control:
-                output = here.output(k - 1) + change @ self._inverse(k, of_inputs=False)
-        made = self._inverse(control, of_inputs=True) @ change
-        return end.changed(control, here.layers[control] + made)
+                output = here.output(k - 1) + change @ self._inverse(control, k)
+        return end.changed(control, here.layers[control] + self._inverse(control, control) @ change)
 
     def _take(self, segment: Move | Steer | Lift) -> None:
         self.corners.append(segment.at(self.here, Fraction(1)))
         self.segments.append(segment)
 
-    def _inverse(self, layer: int, of_inputs: bool) -> Matrix:
-        matrix = self.here.inputs(layer) if of_inputs else self.here.weights(layer)
-        known = self._inverses.get((layer, of_inputs))
-        if known is None or known[0] != matrix:
-            inverse = (
-                matrix.right_inverse(ones_first(matrix)) if of_inputs else matrix.left_inverse()
-            )
-            known = self._inverses[layer, of_inputs] = matrix, inverse
-        return known[1]
+    def _inverse(self, control: int, layer: int) -> Matrix:
+        """Of the control layer's inputs, or of a later layer's weights. Kept until they change."""
+        here, key = self.here, (control, layer)
+        matrix = here.inputs(layer) if layer == control else here.weights(layer)
+        if key not in self._inverses or self._inverses[key][0] != matrix:
+            inverse = here.inverse_of_inputs(layer) if layer == control else matrix.left_inverse()
+            self._inverses[key] = matrix, inverse
+        return self._inverses[key][1]
 
     @property
     def document(self) -> list[dict[str, Any]]:
@@ -169,17 +165,12 @@ class Walk:
         layers' weights have independent columns. Layers count from 1.
         """
         here = self.here
-        problem = {**here.setting, "networks": [self.corners[0].document, here.document]}
         witness = {
             "segments": self.document,
             "outputs": [[k - 1, here.output(k - 1).right_inverse().document] for k in outputs],
             "weights": [[k - 1, here.weights(k - 1).left_inverse().document] for k in weights],
         }
-        return Certificate("neural/walk", problem, witness)
+        return Certificate("neural/walk", networks_document(self.corners[0], here), witness)
 
     def __repr__(self) -> str:
         return f"<Walk of {len(self.segments)} segments>"
-
-
-def ones_first(inputs: Matrix) -> list[int]:
-    return [inputs.width - 1, *range(inputs.width - 1)]

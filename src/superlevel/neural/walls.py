@@ -14,7 +14,7 @@ from superlevel.certificate import Certificate
 from superlevel.exact.matrices import Matrix
 from superlevel.exact.numbers import Table
 from superlevel.neural.conditions import equal_features, require_alike, require_all_actions
-from superlevel.neural.network import Network, exact_table
+from superlevel.neural.network import Network, exact_table, networks_document
 from superlevel.neural.returns import policy
 from superlevel.tabular import MDP, evaluate, gain
 from superlevel.tabular.connectedness.families import corners, cover, setting
@@ -40,48 +40,54 @@ class NetworkWall:
 
 
 class _Candidate(NamedTuple):
+    """On this wall the `states` play action 0 with one probability, which lies in `span`."""
+
     states: tuple[int, ...]
     span: tuple[Fraction, Fraction]
     witness: dict[str, Any]
+
+    @property
+    def tied(self) -> list[tuple[int, int]]:
+        return [(state, 0) for state in self.states]
 
 
 def find_wall(mdp: MDP, first: Network, second: Network) -> NetworkWall | None:
     """The lowest wall of these kinds between two networks; None if there is none."""
     require_alike(first, second)
     require_all_actions(mdp, first)
-    ends, candidates = [first, second], list(_crossings(first, second))
-    same = tuple(equal_features(first))
-    if not (candidates or same):
-        return None
-    played = [_rounded_policy(network) for network in ends]
-    if same and played[0][same[0]][0] > played[1][same[0]][0]:
-        ends, played = ends[::-1], played[::-1]
-    if same:
-        low, high = (table[same[0]][0] for table in played)
+    ends, walls = [first, second], list(_crossings(first, second))
+    if same := tuple(equal_features(first)):
+        low, high = (_rounded_policy(network)[same[0]][0] for network in ends)
+        if low > high:
+            ends, low, high = ends[::-1], high, low
         if high - low > _LEAST_GAP:
             p = _short((3 * low + high) / 4, (low + 3 * high) / 4)
-            candidates.append(_Candidate(same, (p, p), {"probability": p}))
-    if not candidates:
+            walls.append(_Candidate(same, (p, p), {"probability": p}))
+    if not walls:
         return None
-    lowest, wall = min(((_height(mdp, each), each) for each in candidates), key=lambda x: x[0])
+    height, lowest = min(((_height(mdp, each), each) for each in walls), key=lambda x: x[0])
+    return _bounded(mdp, ends, lowest, height)
+
+
+def _bounded(mdp: MDP, ends: list[Network], wall: _Candidate, height: Fraction) -> NetworkWall:
+    """With a certificate, if all of the wall can be shown to lie below both ends."""
+    played, probability = list(map(_rounded_policy, ends)), wall.witness.get("probability")
     worse = min(gain(mdp, table) for table in played)
-    share = wall.witness.get("probability")
-    if worse - lowest > _LEAST_GAP:
-        middle = (lowest + worse) / 2
+    if worse - height > _LEAST_GAP:
+        middle = (height + worse) / 2
         level = _short(middle, (middle + worse) / 2)
-        tied = [(s, 0) for s in wall.states]
-        for bound in (lowest, _short((lowest + middle) / 2, middle)):
-            if covered := cover(mdp, tied, wall.span, [mdp.rewards], bound, halvings=3):
+        for bound in (height, _short((height + middle) / 2, middle)):
+            if covered := cover(mdp, wall.tied, wall.span, [mdp.rewards], bound, halvings=3):
                 witness = {"level": level, "bound": bound, "cover": covered, **wall.witness}
                 witness["biases"] = [list(evaluate(mdp, table).bias or ()) for table in played]
                 witness["states"] = list(wall.states)
-                return NetworkWall(
-                    wall.states, share, bound, level, _certificate(mdp, ends, witness)
-                )
-    return NetworkWall(wall.states, share, lowest, worse)
+                certificate = _certificate(mdp, ends, witness)
+                return NetworkWall(wall.states, probability, bound, level, certificate)
+    return NetworkWall(wall.states, probability, height, worse)
 
 
 def _crossings(first: Network, second: Network) -> Iterator[_Candidate]:
+    """Two states whose order the networks reverse, in a layer with one number per state."""
     for k, width in enumerate(first.widths):
         last = k == first.depth - 1
         if width != 1 + last:
@@ -99,9 +105,9 @@ def _crossings(first: Network, second: Network) -> Iterator[_Candidate]:
 
 def _height(mdp: MDP, wall: _Candidate) -> Fraction:
     """The best return among a few policies on the wall."""
-    (low, high), tied = wall.span, [(s, 0) for s in wall.states]
+    low, high = wall.span
     shares = {low + (high - low) * k / _SAMPLES for k in range(_SAMPLES + 1)}
-    return max(gain(mdp, table) for p in shares for table in corners(mdp, tied, p))
+    return max(gain(mdp, table) for p in shares for table in corners(mdp, wall.tied, p))
 
 
 def _rounded_policy(network: Network) -> Table:
@@ -116,11 +122,11 @@ def _short(low: Fraction, high: Fraction) -> Fraction:
 
 def _certificate(mdp: MDP, ends: list[Network], witness: dict[str, Any]) -> Certificate:
     setting(mdp, "a wall")  # refuses, with the cause, what the checker's rule does not cover
-    stack = ends[0].stack
+    stack, other = (network.stack for network in ends)
     if stack.features.rank == mdp.states:
         witness["inverse"] = stack.features.right_inverse().document
-    problem = {"model": mdp.model_document(), "rewards": mdp.rewards_document(), **stack.setting}
-    problem["networks"] = [network.stack.document for network in ends]
+    problem = {"model": mdp.model_document(), "rewards": mdp.rewards_document()}
+    problem |= networks_document(stack, other)
     return Certificate("neural/wall", problem, witness).checked()
 
 
@@ -137,8 +143,7 @@ def unreachable(network: Network, logits: Any) -> Certificate | None:
     odds, places = [a - b for a, b in wanted], network.features
     for i, j, k in combinations(sorted(range(network.states), key=places.__getitem__), 3):
         if places[i] < places[j] < places[k] and (odds[j] - odds[i]) * (odds[j] - odds[k]) > 0:
-            stack, table = network.stack, Matrix.of(wanted).document
-            problem = {**stack.setting, "network": stack.document, "logits": table}
+            problem = {**networks_document(network.stack), "logits": Matrix.of(wanted).document}
             witness = {"states": [i, j, k], "inverse": top.left_inverse().document}
             return Certificate("neural/unreachable", problem, witness).checked()
     return None
