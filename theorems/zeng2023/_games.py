@@ -10,8 +10,8 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from superlevel.certificate import Certificate
-from superlevel.exact.linear_program import FREE, NONNEGATIVE, at_most, equal, minimize, optimum
+from superlevel import Certificate
+from superlevel.exact.linear_program import MatrixGame, matrix_game
 from superlevel.exact.numbers import dot
 from superlevel.strategies import Choices
 
@@ -50,18 +50,13 @@ class Game(NamedTuple):
         bend = self.sign * max(dot(b, y) for b in self.bends)
         return bend + (earned[last] if self.rows == "last" else dot(x, earned))
 
-    def bent(self, rows: Sequence[int], bends: Matrix) -> Matrix:
+    def matrix(self, rows: Sequence[int], bends: Matrix) -> Matrix:
+        """The matrix game in which the maximiser picks one of these rows and one of these bends."""
         return [
             [a + self.sign * b for a, b in zip(self.payoff[i], bend, strict=True)]
             for i in rows
             for bend in bends
         ]
-
-
-class Saddle(NamedTuple):
-    value: Fraction
-    x: Point
-    y: Point
 
 
 @dataclass(frozen=True)
@@ -70,15 +65,7 @@ class Side:
 
     value: Fraction
     point: Point
-    saddles: Sequence[Saddle]
-
-
-def saddle(matrix: Matrix) -> Saddle:
-    """Of a matrix game. The multipliers of the column player's program are the row player's mix."""
-    width = len(matrix[0])
-    constraints = [*(at_most([*row, -1], 0) for row in matrix), equal([1] * width + [0], 1)]
-    best = optimum(minimize([0] * width + [1], constraints, [NONNEGATIVE] * width + [FREE]))
-    return Saddle(best.value, [-m for m in best.multipliers[:-1]], best.point[:-1])
+    saddles: Sequence[MatrixGame]
 
 
 def sup_min(game: Game) -> Side:
@@ -86,22 +73,22 @@ def sup_min(game: Game) -> Side:
     faces = game.faces if game.rows == "mixed" else [[i] for i in every]
     # Unless f is convex on a convex Y, a vertex attains the inner minimum.
     bends = game.bends if (game.sign, game.columns) == (1, "mixed") else [game.corners]
-    saddles = [saddle(game.bent(face, bends)) for face in faces]
+    saddles = [matrix_game(game.matrix(face, bends)) for face in faces]
     face, best = max(zip(faces, saddles, strict=True), key=lambda pair: pair[1].value)
-    shares = {i: sum(best.x[n * len(bends) :][: len(bends)]) for n, i in enumerate(face)}
+    shares = {i: sum(best.rows[n * len(bends) :][: len(bends)]) for n, i in enumerate(face)}
     return Side(best.value, [shares.get(i, 0) for i in every], saddles)
 
 
 def min_sup(game: Game) -> Side:
     every, columns = range(len(game.payoff)), range(len(game.corners))
     if game.columns == "pure":
-        at_vertices = game.bent(every, [game.corners])
-        saddles = [saddle([[row[j]] for row in at_vertices]) for j in columns]
+        at_vertices = game.matrix(every, [game.corners])
+        saddles = [matrix_game([[row[j]] for row in at_vertices]) for j in columns]
         points: list[Point] = [[int(j == k) for k in columns] for j in columns]
     else:
         pieces = [game.bends] if game.sign == 1 else [[bend] for bend in game.bends]
-        saddles = [saddle(game.bent(every, bends)) for bends in pieces]
-        points = [piece.y for piece in saddles]
+        saddles = [matrix_game(game.matrix(every, bends)) for bends in pieces]
+        points = [piece.columns for piece in saddles]
     best, point = min(zip(saddles, points, strict=True), key=lambda pair: pair[0].value)
     return Side(best.value, point, saddles)
 

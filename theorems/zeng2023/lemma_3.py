@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from superlevel import Evidence, claim
 from superlevel.exact.numbers import Table
@@ -14,6 +15,11 @@ from ._networks import NARROW_LAYER, afresh, for_leaky_relu, has_narrow_layer, o
 from ._paper import PAPER
 from ._walks import audited_point, conclude_unreachable, shortcut
 
+OUT_OF_REACH: dict[str, Any] = {
+    "expects": "refuted",
+    "check": lambda evidence, network, layer, table: rule_out(evidence, network, layer, table),
+}
+
 
 @for_leaky_relu
 @claim(
@@ -23,20 +29,7 @@ from ._walks import audited_point, conclude_unreachable, shortcut
     ),
     title="A first layer for any later table",
     source=f"{PAPER}, Lemma 3",
-    assumes=[
-        full_rank_features(
-            expects="refuted",
-            check=lambda evidence, network, layer, table: on_a_line(
-                evidence, network, layer, table
-            ),
-        ),
-        positive_slope(
-            expects="refuted",
-            check=lambda evidence, network, layer, table: one_sided(
-                evidence, network, layer, table
-            ),
-        ),
-    ],
+    assumes=[full_rank_features(**OUT_OF_REACH), positive_slope(**OUT_OF_REACH)],
 )
 def lemma_3(
     evidence: Evidence, network: Network, layer: int, table: Table, position: Fraction
@@ -85,15 +78,12 @@ def later(network: Network) -> tuple[object, ...]:
     return network.weights[1:], network.biases[1:]
 
 
-def on_a_line(evidence: Evidence, network: Network, layer: int, table: Table) -> None:
-    evidence.step(f"the construction applies ({obstacle(network, 1)})", False)
+def rule_out(evidence: Evidence, network: Network, layer: int, table: Table) -> None:
+    reason = obstacle(network, 1) or "the activation has no inverse"
+    evidence.step(f"the construction applies ({reason})", False)
     if layer == network.depth and (certificate := unreachable(network, table)):
         conclude_unreachable(evidence, certificate, table)
-
-
-def one_sided(evidence: Evidence, network: Network, layer: int, table: Table) -> None:
-    evidence.step("the construction applies (the activation has no inverse)", False)
-    if layer < network.depth:
+    elif layer < network.depth and network.slope <= 0:
         evidence.argue("With a slope of 0 or below, no hidden layer puts out a negative number.")
         description = f"some first layer makes layer {layer} put out the table"
         sides = "the table's least entry", "the least output of the activation"

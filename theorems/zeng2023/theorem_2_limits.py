@@ -68,9 +68,8 @@ def theorem_2_limits(
         wall = idle_neuron_wall if network.depth > 1 else equal_ends_wall
         bound = wall(evidence, rewards, network, other)
         ends = min(earned(rewards, network), earned(rewards, other))
-        constructed(
-            evidence, "every network on the wall earns less than both ends", bound, "<", ends
-        )
+        description = "every network on the wall earns less than both ends"
+        constructed(evidence, description, bound, "<", ends)
 
 
 def earned(rewards: Table, network: Network) -> Fraction:
