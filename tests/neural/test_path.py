@@ -1,4 +1,3 @@
-import pickle
 import runpy
 import sys
 from fractions import Fraction
@@ -6,77 +5,17 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from hypothesis.errors import InvalidArgument
 
 import superlevel
-from superlevel import MDP, InputError, neural, robust, strategies
-from superlevel.neural import Matrix, Network, one_hot
-from superlevel.strategies import features, full_rank_matrices, networks
-from support import network_oracle as oracle
+from superlevel import MDP, InputError, neural, strategies
+from superlevel.neural import Network, one_hot
+from superlevel.strategies import features, networks
+from support.networks import LINE, MODEL, drawn, float_gain
 from support.places import ROOT
-
-LINE = [[0], [1], [2]]
-MODEL = MDP.from_weights(
-    [[[3, 1, 0], [0, 1, 1]], [[1, 0, 2], [1, 1, 1]], [[1, 0, 0], [1, 2, 4]]]
-).with_rewards([[1, 0], [0, 2], ["1/2", 3]])
-
-
-def drawn(seed, widths, slope="1/10", table=LINE, scale=1):
-    random, sizes = np.random.default_rng(seed), [len(table[0]), *widths]
-    weights = [random.normal(0, scale, sizes[k : k + 2]) for k in range(len(widths))]
-    return Network(table, weights, [random.normal(0, 1, width) for width in widths], slope)
-
-
-def float_gain(mdp, network):
-    table = np.array(network.features, float)
-    for weights, biases in zip(network.weights, network.biases, strict=True):
-        sums = table @ np.array(weights, float) + np.array(biases, float)
-        table = oracle.bend(sums, float(network.slope))
-    return oracle.float_gain(
-        np.array(mdp.transitions, float), mdp.rewards, oracle.float_policy(sums)
-    )
 
 
 def parameters(network):
     return np.concatenate([np.array(x, float).ravel() for x in network.weights + network.biases])
-
-
-def test_floats_are_read_as_what_they_hold():
-    network = Network([[0.1]], [np.array([[0.1, 1]], np.float32)], [["1/3", 0]], "0.01")
-    assert network.features == ((Fraction(0.1),),)
-    assert network.weights[0][0][0] == Fraction(13421773, 2**27)
-    assert (network.biases[0][0], network.slope) == (Fraction(1, 3), Fraction(1, 100))
-
-
-def test_a_network_survives_pickling_after_use():
-    network = drawn(0, (3, 2))
-    assert network.logits == pickle.loads(pickle.dumps(network)).logits
-
-
-@pytest.mark.parametrize(
-    ("weights", "biases", "complaint"),
-    [
-        ([], [], "1 to 64 layers"),
-        ([[[1, 2]]], [[0]], "must be 1 x 1, not 1 x 2"),
-        ([[[1, 2], [3]]], [[0, 0]], "rows of one length"),
-        ([[[1, float("nan")]]], [[0, 0]], "layer 1's weights, row 0, entry 1 is nan"),
-        ([[1, 2]], [[0, 0]], "row 0 must be a list"),
-    ],
-)
-def test_malformed_networks(weights, biases, complaint):
-    with pytest.raises(InputError, match=complaint):
-        Network(LINE, weights, biases, 0)
-
-
-def test_value_agrees_with_floats_and_with_the_tabular_solver():
-    network = drawn(1, (4, 2))
-    lower, upper = neural.value(MODEL, network)
-    assert 0 < upper - lower < Fraction(1, 2**90)
-    assert float(lower) == pytest.approx(float_gain(MODEL, network))
-    uniform, started = drawn(0, (2,), scale=0), MODEL.with_initial([0, 1, 0])
-    uniform = Network(LINE, uniform.weights, [[0, 0]], 0)
-    lower, upper = neural.value(started, uniform, "9/10")
-    assert lower <= superlevel.evaluate(started, started.policy(), "9/10").initial_value <= upper
 
 
 def test_saturated_policies_on_a_sparse_model():
@@ -236,65 +175,10 @@ def test_a_path_too_long_to_write_is_refused_before_it_is_built():
         neural.connect(ring, network, network)
 
 
-@pytest.mark.parametrize("like", [drawn(0, (6, 3, 2)), drawn(0, (6, 2, 2), slope=0)])
-def test_minimax_closes_in_on_the_tabular_value(like):
-    rewards = robust.Vertices([MODEL.rewards, [[0, 3], [1, 0], [2, 0]]])
-    tabular = robust.minimax(MODEL, rewards).lower
-    saddle = neural.minimax(MODEL, rewards, like, "1e-9")
-    assert tabular - Fraction(1, 10**9) <= saddle.lower < saddle.limit == saddle.upper == tabular
-    worst = min(float_gain(MODEL.with_rewards(r), saddle.network) for r in rewards.vertices)
-    assert worst == pytest.approx(float(tabular), abs=2e-9)
-    with pytest.raises(InputError, match="epsilon must be positive"):
-        neural.minimax(MODEL, rewards, saddle.network, 0)
-
-
 def test_no_wall_is_claimed_where_a_path_exists():
     for seed in range(20):
         wall = neural.find_wall(MODEL, drawn(seed, (6, 2)), drawn(seed + 20, (6, 2)))
         assert wall is None or wall.certificate is None
-
-
-def test_lemmas_refuse_what_they_do_not_cover():
-    flat = Network(one_hot(2), [[[0, 0]] * 2] * 2, [[0, 0]] * 2, "1/2")
-    with pytest.raises(InputError, match="full row rank"):
-        neural.replace_first_layer(flat, flat)
-    with pytest.raises(InputError, match="Condition 1 fails: layer 2"):
-        neural.solve_first_layer(flat, 2, [[0, 1]] * 2)
-    with pytest.raises(InputError, match="with slope 0 the activation has no inverse"):
-        neural.solve_first_layer(drawn(0, (3, 2), 0, one_hot(2)), 2, [[0, 1]] * 2)
-    with pytest.raises(InputError, match="one vector more"):
-        neural.connect_full_rank([[1]], [[-1]])
-    with pytest.raises(InputError, match="independent columns"):
-        neural.connect_full_rank([[1], [0]], [[0], [0]])
-
-
-@given(full_rank_matrices(4, 3))
-def test_inverses(table):
-    matrix, identity = Matrix.of(table), Matrix.identity(3, 3)
-    assert matrix.left_inverse() @ matrix == matrix.pseudoinverse() @ matrix == identity
-    projection = matrix @ matrix.pseudoinverse()
-    assert projection == projection.transposed
-
-
-def test_degenerate_starts_are_common():
-    seen = []
-
-    @settings(max_examples=100)
-    @given(networks(one_hot(3), (6, 4, 2)))
-    def look(network):
-        first = Matrix.of([*network.weights[0], network.biases[0]]).transposed.table
-        ranks = [Matrix.of(weights).rank for weights in network.weights]
-        seen.append((0 in ranks, len(set(first)) < 6, 0 < ranks[1] < 4, ranks == [3, 4, 2]))
-
-    look()
-    assert min(np.sum(seen, axis=0)) >= 5
-
-
-def test_contradictory_strategies():
-    with pytest.raises(InvalidArgument, match="too few"):
-        features(1, kind="equal")
-    with pytest.raises(InvalidArgument, match="do not grow"):
-        networks(one_hot(2), (1, 2), kind="full-rank")
 
 
 def test_the_example_trains_and_joins(tmp_path, monkeypatch, capsys):
