@@ -13,7 +13,7 @@ from superlevel import checker
 from superlevel.certificate import Certificate, format_1
 from superlevel.checker import Invalid, documents, reading
 from superlevel.checker.mdp.chain import mixed_row
-from superlevel.checker.mdp.model import Model
+from superlevel.checker.mdp.model import Model, read_model
 from superlevel.checker.refusal import need
 from superlevel.errors import InputError
 
@@ -84,7 +84,7 @@ def _need_about(kind: str, problem: dict[str, Any], mdp: "MDP") -> None:
     """Compare as much of the model as the certificate speaks of."""
     other = "the certificate is about another model"
     need("model" in problem, "the certificate is not about a tabular model")
-    order = _matching_choices(Model(problem["model"]), mdp)
+    order = _matching_choices(read_model(problem["model"]), mdp)
     if order is None:
         raise Invalid(f"{other}: its transitions differ")
     if "rewards" in problem:

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 
 from superlevel import checker
-from superlevel.checker.mdp.families import kept_assumptions, need_cover
-from superlevel.checker.mdp.model import Model
+from superlevel.checker.mdp.cover import Family
+from superlevel.checker.mdp.model import read_model
+from superlevel.checker.mdp.policies import kept_assumptions
+from superlevel.checker.mdp.vectors import vector_of
 from superlevel.errors import InputError
 from superlevel.strategies import mdps
 from superlevel.tabular import MDP, gain, is_aperiodic, is_irreducible
@@ -63,9 +65,11 @@ def gap_of(name):
     return minimax_gap(mdp, vertices, **dropped)
 
 
-def checked_cover(mdp, tied, span, level, witness, **options):
-    model, choices = Model(mdp.model_document()), [mdp.pairs.index(pair) for pair in tied]
-    need_cover(model, choices, span, [mdp.reward_vector], level, witness, **options)
+def checked_cover(mdp, tied, span, level, witness, start=None, **options):
+    model, choices = read_model(mdp.model_document()), [mdp.pairs.index(pair) for pair in tied]
+    start = vector_of(start or [F(1, mdp.states)] * mdp.states)
+    family = Family(model, start, choices)
+    family.check_cover(span, [vector_of(mdp.reward_vector)], level, witness, **options)
 
 
 @given(mdps(min_states=2, max_states=3, min_actions=2))
@@ -186,8 +190,9 @@ def test_forged_walls_are_refused(wall, tie):
     refused(blind, "not stationary", ("witness", "occupancies", 0, "stationary", ["1/2", "1/2"]))
     refused(blind, "periodic", ("problem", "model", CYCLE.model_document()))
     refused(blind, "irreducible", ("problem", "model", STAY_OR_LEAVE.model_document()))
-    for weights, limit in (([[[1] * 13]] * 13, "12 states"), ([[[1] * 2] * 65] * 2, "4096")):
-        refused(blind, limit, ("problem", "model", MDP.from_weights(weights).model_document()))
+    for weights in ([[[1] * 100]] * 100, [[[1] * 12] * 3] * 12):
+        large = MDP.from_weights(weights).model_document()
+        refused(blind, "too long", ("problem", "model", large))
     seeing = {"stationary": ["1/2", "1/2"], "deviation": [0, 0]}
     refused(
         blind,
@@ -206,10 +211,10 @@ def test_forged_walls_are_refused(wall, tie):
 def test_the_checker_decides_aperiodicity_as_the_library_does(mdp):
     start = {"numerators": [1] * mdp.states, "denominator": mdp.states}
     if is_aperiodic(mdp):
-        assert "aperiodic" in kept_assumptions(Model(mdp.model_document()), start)[1]
+        assert "aperiodic" in kept_assumptions(read_model(mdp.model_document()), start)
     else:
         with pytest.raises(checker.Invalid, match="periodic"):
-            kept_assumptions(Model(mdp.model_document()), start)
+            kept_assumptions(read_model(mdp.model_document()), start)
 
 
 @pytest.mark.parametrize("name", GAPS)

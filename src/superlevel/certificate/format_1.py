@@ -10,10 +10,10 @@ from typing import Any
 
 from superlevel import checker
 from superlevel.certificate import Certificate, episodic, games
-from superlevel.checker.mdp.model import Model
+from superlevel.checker.mdp.model import read_model
 from superlevel.checker.reading import fields, integers, items, vector
 from superlevel.checker.refusal import need
-from superlevel.checker.robust.poisoning import target_choices
+from superlevel.checker.robust.attack import target_choices
 
 # Format 1 had these limits, and the translation's own work relies on them.
 _MOST_STATES, _MOST_POLICIES, _LONGEST_HORIZON = 12, 4096, 100
@@ -109,13 +109,13 @@ def _game(problem: Any, witness: Any) -> Certificate:
 def _neighbours(problem: Any, witness: Any) -> Certificate:
     document, rewards, actions = fields(problem, "problem", "model", "rewards", "target")
     occupancies, multipliers = fields(witness, "witness", "occupancies", "multipliers")
-    model = Model(document)
+    model = read_model(document)
     few = model.states <= _MOST_STATES and len(items(occupancies, "occupancies")) <= _MOST_POLICIES
     need(few, f"this kind takes at most {_MOST_STATES} states and {_MOST_POLICIES} policies")
     kernel = []
-    for successors, weights in map(model.row, range(model.choices)):
+    for choice in range(model.choices):
         row = [0] * model.states
-        for t, weight in zip(successors, weights, strict=True):
+        for t, weight in zip(model.successors(choice), model.weights(choice), strict=True):
             row[t] += weight
         kernel.append([weight and f"{weight:#x}/{sum(row):#x}" for weight in row])
     choices = [list(model.choices_of(s)) for s in range(model.states)]

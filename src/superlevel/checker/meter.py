@@ -3,12 +3,12 @@
 Rules pay before they work, so that a refusal is quick. A unit is about a tenth of a microsecond.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
-from math import lcm
-from typing import Any
+from math import isqrt, lcm
+from typing import Any, TypeVar
 
 from .refusal import Invalid
 
@@ -16,6 +16,8 @@ SECOND = 10_000_000
 SHORT_BUDGET = 6 * SECOND  # for a lemma, whose cases are small
 LONG_BUDGET = 600 * SECOND  # for a model, which may have millions of states
 MAX_BITS_HELD, SHORT_BITS = 2**34, 2048
+
+Round = TypeVar("Round")
 
 
 class _Meter:
@@ -49,6 +51,30 @@ def spend(units: int) -> None:
         if units > meter.left:
             raise TooLarge("checking this certificate would take too long")
         meter.left -= units
+
+
+def paced(rounds: Sequence[Round]) -> Iterator[Round]:
+    """The rounds of a long loop, which is refused early if at its pace it would pass the budget."""
+    meter = _running.get() or _Meter(0)
+    at_first = meter.left
+    for done, item in enumerate(rounds):
+        if done % 100 == 0 and (at_first - meter.left) * len(rounds) > at_first * done:
+            raise TooLarge("checking this certificate would take too long")
+        yield item
+
+
+def pay_for_arithmetic(count: int, bits: int, other_bits: int) -> None:
+    """Multiplying and adding, but not dividing. Long integers gain by Karatsuba's method."""
+    short, long = (bits, other_bits) if bits < other_bits else (other_bits, bits)
+    if short > 4096:
+        short = 64 * isqrt(short)
+    spend(10 + count // 2 + count * long * (short + 30) // 60_000)
+
+
+def pay_for_scaling(count: int, bits: int, factor_bits: int) -> None:
+    """Multiplying each number of a table, to make another."""
+    pay_for_arithmetic(count, bits, factor_bits)
+    need_memory(count, bits + factor_bits)
 
 
 def pay_for_products(count: int, bits: int, other_bits: int) -> None:

@@ -13,11 +13,12 @@ from flint import arb
 
 from superlevel import robust
 from superlevel.certificate import Certificate, vector_document
+from superlevel.checker.mdp.vectors import vector_of
 from superlevel.checker.robust.reward_sets import read_set
 from superlevel.errors import InputError
 from superlevel.exact.linear_program import matrix_game
 from superlevel.exact.matrices import Matrix
-from superlevel.exact.numbers import Number, Table, dot, over_one_denominator, rational, to_flint
+from superlevel.exact.numbers import Number, Table, dot, rational, to_flint
 from superlevel.neural.balls import rounded_log_odds
 from superlevel.neural.conditions import control_layer, equal_features, require_all_actions
 from superlevel.neural.network import Network, networks_document
@@ -67,7 +68,7 @@ def minimax(
         ball = isinstance(rewards, robust.Ball)
         multipliers = [known[0] + share * (1 - known[0])] if ball else known
         flat = mdp.flatten(visits)
-        least = read_set(problem["set"], mdp.choices).floor(over_one_denominator(flat), multipliers)
+        least = read_set(problem["set"], mdp.choices).floor(vector_of(flat), multipliers)
         half = {"occupancy": vector_document(flat), "multipliers": multipliers, "value": least}
         return visits, half
 

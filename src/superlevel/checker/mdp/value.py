@@ -1,52 +1,61 @@
 """The optimal value of a model, or the value of a given policy: discounted or long-run average."""
 
 from collections.abc import Sequence
+from operator import add, sub
 from typing import Any
 
 from ..reading import show
 from ..refusal import need
-from .question import Question, constant
+from .bellman import Bellman
+from .question import ONE_STEP, Half, Question, is_constant
 
 
 def discounted(problem: Any, witness: Any) -> str:
+    """v -> r + discount P v is monotone, and from any start its iterates tend to the value."""
     asked = Question(problem, witness, required=("discount",))
-    of_bound, of_policy = asked.excesses()
-    halves = (asked.every_row, asked.bound, of_bound), (asked.policy, asked.attained, of_policy)
-    for choices, (order, _), excess in halves:
-        listed = [excess[c] for c in choices]
-        asked.rows.need_sign(
-            choices, order, listed, "for one step of the Bellman equation the value"
-        )
+    for half, signs in zip((asked.bound, asked.attained), asked.step_signs(), strict=True):
+        asked.check_signs(half.choices, half.side, signs, ONE_STEP)
     return asked.statement(f"value at discount {show(asked.discount)}")
 
 
 def gain(problem: Any, witness: Any) -> str:
     asked = Question(problem, witness, extra=("potential", "rank", "policy_rank", "offset"))
     potential, rank, policy_rank, offset = asked.extra
-    rows, policy, potential = asked.rows, asked.policy, asked.vector(potential, "potential")
-    recurring = rows.recurring(asked.every_row, rank, "rank")
-    followed = [c for c in recurring if policy[rows.state[c]] == c]
-    halves: list[tuple[Sequence[int], Sequence[int], Any]] = [
-        (asked.every_row, recurring, asked.bound),
-        (policy, rows.recurring(followed, policy_rank, "policy_rank"), asked.attained),
-    ]
-    for every, choices, (order, value) in halves:
-        if not constant(value):
-            drift = rows.signs(every, 0, value, value)
-            rows.need_sign(every, order, drift, "for its successors the gain")
-            level = {c for c, change in zip(every, drift, strict=True) if change == 0}
-            choices = [c for c in choices if c in level]
-        here = [g + h for g, h in zip(value, potential, strict=True)] if any(value) else potential
-        excess = rows.signs(choices, asked.unit, potential, here)
-        rows.need_sign(choices, order, excess, "for the potential the gain")
-    statement = asked.statement("gain")
+    potential, state = asked.per_state(potential, "potential"), asked.model.state
+    recurring = asked.recurring(asked.bound.choices, rank, "rank")
+    followed = [c for c in recurring if asked.policy[state[c]] == c]
+    followed_for_ever = asked.recurring(followed, policy_rank, "policy_rank")
+    _check_gain(asked, asked.bound, recurring, potential)
+    _check_gain(asked, asked.attained, followed_for_ever, potential)
     if offset is None:
-        return statement
-    need(asked.exact and rank is policy_rank is None, "a bias needs an exact gain and no ranks")
-    offset = asked.vector(offset, "offset")
-    here = [w - h for w, h in zip(offset, potential, strict=True)]
-    for choice, excess_of_row in zip(policy, rows.signs(policy, 0, offset, here), strict=True):
-        if excess_of_row:
-            raise rows.invalid(choice, "offset does not show that the bias has mean 0")
-    bias = show(potential[0], asked.denominator)
-    return f"{statement}; the listed potential is the policy's bias, {bias} in state 0"
+        return asked.statement("gain")
+
+    # Multiplying w = h + P w by the limiting matrix P* gives P* h = 0, which singles out the bias.
+    unranked = rank is None and policy_rank is None
+    need(asked.exact and unranked, "a bias needs an exact gain and no ranks")
+    offset = asked.per_state(offset, "offset")
+    signs = _unrewarded(asked).signs(asked.policy, offset, list(map(sub, offset, potential)))
+    for choice, sign in zip(asked.policy, signs, strict=True):
+        if sign:
+            raise asked.invalid(choice, "offset does not show that the bias has mean 0")
+    bias = f"the listed potential is the policy's bias, {show(potential[0], asked.denominator)}"
+    return f"{asked.statement('gain')}; {bias} in state 0"
+
+
+def _check_gain(asked: Question, half: Half, recurring: Sequence[int], h: list[int]) -> None:
+    """For an upper bound g: P g <= g, and r + P h <= g + h for each choice that may recur.
+
+    In a recurrent class P g = g, and the mean of the second inequality bounds the class's gain.
+    """
+    choices, side, g = half
+    if not is_constant(g):
+        drift = _unrewarded(asked).signs(choices, g, g)
+        asked.check_signs(choices, side, drift, "for its successors the gain")
+        level = {c for c, sign in zip(choices, drift, strict=True) if sign == 0}
+        recurring = [c for c in recurring if c in level]
+    signs = asked.bellman.signs(recurring, h, list(map(add, g, h)) if any(g) else h)
+    asked.check_signs(recurring, side, signs, "for the potential the gain")
+
+
+def _unrewarded(asked: Question) -> Bellman:
+    return Bellman(asked.model, [0] * asked.model.choices)

@@ -1,81 +1,68 @@
-"""Walls: sets of policies that every path between two given policies must cross, at a loss."""
+"""Walls: sets of policies that every path between two given policies must cross, at a loss.
 
-from collections.abc import Sequence
+The two lie on opposite sides of the wall, so a path meets it by the intermediate value theorem.
+"""
+
 from fractions import Fraction
 from typing import Any
 
-from ..reading import fields, index, items, rational, rationals, show
+from ..reading import fields, index, items, rational, show
 from ..refusal import need
-from .families import (
-    aliased_choices,
-    dot,
-    kept_assumptions,
-    need_alike,
-    need_cover,
-    need_occupancy,
-    state_of,
-)
-from .model import Model
+from .cover import EVERY_PROBABILITY, Family
+from .model import read_model
+from .policies import check_alike, kept_assumptions, read_aliased, read_ends
+from .restarts import read_start
+from .vectors import read_rationals, read_vector
 
-Pair = list[list[Fraction]]
+_SAME_SIDE = "the two policies are not on opposite sides of the wall"
 
 
 def aliased(problem: Any, witness: Any) -> str:
-    kernel, listed, alike, ends = fields(
+    document, rewards, states, policies = fields(
         problem, "problem", "model", "rewards", "aliased", "policies"
     )
-    proofs, action, share, bound, cover = fields(
-        witness, "witness", "occupancies", "action", "probability", "bound", "cover"
-    )
-    model = Model(kernel)
-    start, kept = kept_assumptions(model, None)
-    rewards, firsts = model.rewards(listed), aliased_choices(model, alike)
-    policies, occupancies = _ends(model, start, ends, proofs)
-    for policy in policies:
-        need_alike(model, policy, firsts, "a policy")
-    offered = len(model.choices_of(state_of(model, firsts[0])))
-    tied = [first + index(action, "action", offered) for first in firsts]
-    share, bound = rational(share, "probability"), rational(bound, "bound")
-    _need_sides([policy[tied[0]] - share for policy in policies])
-    need_cover(model, tied, (share, share), [rewards], bound, cover)
-    level = min(dot(rewards, occupancy) for occupancy in occupancies)
+    names = ("occupancies", "action", "probability", "bound", "cover")
+    proofs, action, p, bound, cover = fields(witness, "witness", *names)
+    model = read_model(document)
+    kept, start = kept_assumptions(model), read_start(None, model.states)
+    reward, states = read_vector(rewards, "rewards", model.choices), read_aliased(model, states)
+    (first, second), occupancies = read_ends(model, start, policies, proofs)
+    check_alike(model, first, states)
+    check_alike(model, second, states)
+
+    action = index(action, "action", len(model.choices_of(states[0])))
+    tied = [model.choices_of(s)[action] for s in states]
+    p, bound = rational(p, "probability"), rational(bound, "bound")
+    need((first[tied[0]] - p) * (second[tied[0]] - p) < 0, _SAME_SIDE)
+    Family(model, start, tied).check_cover((p, p), [reward], bound, cover)
+    level = min(reward @ occupancy for occupancy in occupancies)
     need(bound < level, "the bound on the wall is not below the return of both policies")
     return (
         f"Among policies that act alike in the {len(tied)} aliased states, those with a return of "
         f"at least {show(level)} form a disconnected set: it holds the two given policies, and "
         f"every path between them gives action {show(model.action[tied[0]])} probability "
-        f"{show(share)} there at some point, where the return is at most {show(bound)}. "
+        f"{show(p)} there at some point, where the return is at most {show(bound)}. "
         f"In this model {kept}."
     )
 
 
 def equiconnection(problem: Any, witness: Any) -> str:
-    kernel, initial, ends = fields(problem, "problem", "model", "initial", "policies")
-    proofs, pair, listed, cover = fields(
-        witness, "witness", "occupancies", "tied", "rewards", "cover"
-    )
-    model = Model(kernel)
-    start, kept = kept_assumptions(model, initial)
-    policies, occupancies = _ends(model, start, ends, proofs)
-    one, other = (index(c, "a tied choice", model.choices) for c in items(pair, "tied", 2))
-    _need_sides([policy[one] - policy[other] for policy in policies])
-    rewards = [rationals(item, "a reward", model.choices) for item in items(listed, "rewards")]
-    lowest = min(dot(reward, occupancy) for reward in rewards for occupancy in occupancies)
+    document, initial, policies = fields(problem, "problem", "model", "initial", "policies")
+    names = ("occupancies", "tied", "rewards", "cover")
+    proofs, tied, rewards, cover = fields(witness, "witness", *names)
+    model = read_model(document)
+    kept, start = kept_assumptions(model, initial), read_start(initial, model.states)
+    (first, second), occupancies = read_ends(model, start, policies, proofs)
+
+    one, other = (index(c, "a tied choice", model.choices) for c in items(tied, "tied", 2))
+    need((first[one] - first[other]) * (second[one] - second[other]) < 0, _SAME_SIDE)
+    rewards = [read_rationals(x, "a reward", model.choices) for x in items(rewards, "rewards")]
+    lowest = min(reward @ occupancy for reward in rewards for occupancy in occupancies)
     need(lowest >= 0, "one of the two policies has a negative return under one of the rewards")
-    span = (Fraction(0), Fraction(1))
-    need_cover(model, [one, other], span, rewards, Fraction(0), cover, start=start, strict=True)
+    wall = Family(model, start, [one, other])
+    wall.check_cover(EVERY_PROBABILITY, rewards, Fraction(0), cover, strict=True)
     return (
         "The returns are not equiconnected: every path between the two given policies passes one "
         f"that does worse than both under some reward, from a list of {len(rewards)}. "
         f"In this model {kept}."
     )
-
-
-def _ends(model: Model, start: Sequence[Fraction], ends: Any, proofs: Any) -> tuple[Pair, Pair]:
-    policies = [model.policy(item, "a policy") for item in items(ends, "policies", 2)]
-    proved = zip(policies, items(proofs, "occupancies", 2), strict=True)
-    return policies, [need_occupancy(model, start, *each, "an occupancy") for each in proved]
-
-
-def _need_sides(heights: list[Fraction]) -> None:
-    need(heights[0] * heights[1] < 0, "the two policies are not on opposite sides of the wall")

@@ -1,114 +1,86 @@
 """Minimax, attack and defence between two bounds, from witnesses that are only nearly exact."""
 
 from fractions import Fraction
-from operator import sub
 from typing import Any
 
-from ..mdp.flows import aligned, inner, single
-from ..reading import Vector, counted, distribution, fields, rational, show, vector
+from ..mdp.model import Model, read_model
+from ..mdp.restarts import with_restarts
+from ..mdp.vectors import Vector, read_distribution, read_vector
+from ..reading import counted, fields, rational, show
 from ..refusal import need
+from .attack import RESTARTS, Attack
+from .near_preimage import NearPreimage, RoundedTarget
 from .reward_sets import read_set
-from .rounded_flows import Kernel
-from .rounded_poisoning import BlurredCone, Target, irreducible_kernel
+from .rounding import imbalance, steps_home
+from .saddle import claimed_floor, upper_bound
 
-_DISCOUNT = ("discount", "initial")
-_POISONING = ("model", "rewards", "target", "margin")
+_LOWER = ("occupancy", "home", "multipliers", "value")
 
 
-def _near_occupancy(kernel: Kernel, flow: Any, home: Any) -> tuple[Vector, Fraction]:
+def _near_occupancy(model: Model, flow: Any, home: Any) -> tuple[Vector, Fraction]:
     """A distribution, and a bound on its 1-norm distance from the occupancy of its own policy."""
-    masses, whole = distribution(flow, "occupancy", kernel.model.choices)
-    steps = kernel.steps_home(masses, home)
-    return (masses, whole), Fraction(kernel.imbalance(masses, steps), whole)
+    flow = read_distribution(flow, "occupancy", model.choices)
+    steps = steps_home(model, flow.numerators, home)
+    return flow, imbalance(model, flow.numerators, steps) / flow.denominator
 
 
-def _ceiling(kernel: Kernel, reward: Vector, bias: Any, value: Any) -> Fraction:
-    upper = rational(value, "upper.value")
-    (r, h, [g]), _ = aligned(reward, vector(bias, "bias", kernel.model.states), single(upper))
-    need(max(kernel.advantages(r, h, g)) < 0, "a policy may beat upper.value")
-    return upper
-
-
-def _both_lie(kernel: Kernel, low: Fraction, high: Fraction) -> str:
+def _both_lie(measure: str, low: Fraction, high: Fraction) -> str:
     return (
-        f"the max-min and the min-max of the {kernel.measure} both lie from {show(low)} to"
-        f" {show(high)}, and the given policy earns at least the first"
+        f"the max-min and the min-max of the {measure} both lie from {show(low)} to {show(high)},"
+        " and the given policy earns at least the first"
     )
 
 
 def minimax_bounds(problem: Any, witness: Any) -> str:
-    document, listed, *discount = fields(problem, "problem", "model", "set", optional=_DISCOUNT)
-    kernel = Kernel(document, *discount)
-    rewards = read_set(listed, kernel.model.choices)
+    document, listed, *restarts = fields(problem, "problem", "model", "set", optional=RESTARTS)
     lower, upper = fields(witness, "witness", "lower", "upper")
-
-    names = ("occupancy", "home", "multipliers", "value")
-    flow, home, multipliers, value = fields(lower, "lower", *names)
-    occupancy, distance = _near_occupancy(kernel, flow, home)
-    floor = rewards.floor(occupancy, multipliers) - distance * rewards.reach()
-    low = rational(value, "lower.value")
-    need(floor >= low, "the policy may earn below lower.value")
-
-    worst, mixture, bias, value = fields(upper, "upper", "reward", "mixture", "bias", "value")
-    reward = vector(worst, "reward", kernel.model.choices)
-    rewards.need_member(reward, mixture)
-    return f"over the reward set, {_both_lie(kernel, low, _ceiling(kernel, reward, bias, value))}"
+    model, measure = with_restarts(read_model(document), *restarts)
+    rewards = read_set(listed, model.choices)
+    flow, home, multipliers, value = fields(lower, "lower", *_LOWER)
+    occupancy, distance = _near_occupancy(model, flow, home)
+    floor = rewards.floor(occupancy, multipliers) - distance * rewards.largest_entry()
+    low, high = claimed_floor(value, floor), upper_bound(model, rewards, upper)
+    return f"over the reward set, {_both_lie(measure, low, high)}"
 
 
 def attack_bounds(problem: Any, witness: Any) -> str:
-    document, given, actions, margin, *discount = fields(
-        problem, "problem", *_POISONING, optional=_DISCOUNT
-    )
-    kernel = irreducible_kernel(document, *discount)
-    about, found, potential, value = fields(
-        witness, "witness", "target", "reward", "potential", "lower"
-    )
-    target, size = Target(kernel, actions, margin, about), kernel.model.choices
-    poisoned = vector(found, "reward", size)
-    lows, highs, scale = target.excesses(poisoned, potential, Fraction(0))
-    need(all(highs[c] <= 0 for c in target.others), "the target may not win by the margin")
+    asked = Attack(problem)
+    names = ("target", "reward", "potential", "lower")
+    target, reward, potential, lower = fields(witness, "witness", *names)
+    target, others = RoundedTarget(asked, target), asked.others
+    poisoned = read_vector(reward, "reward", asked.model.choices)
+    lows, highs = target.excesses(poisoned, potential, Fraction(0))
+    need(all(highs.numerators[c] <= 0 for c in others), "the target may not win by the margin")
 
-    sides, unit = aligned(vector(given, "rewards", size), poisoned)
-    flow = list(map(sub, *sides))
-    need(all(flow[c] >= 0 for c in target.others), "a reward off the target is raised")
-    cost = inner((flow, unit), (flow, unit))
-    slackness = Fraction(sum(flow[c] * lows[c] for c in target.others), unit * scale)
-    dual = cost + 2 * slackness - Fraction(target.leak(flow), unit) ** 2
-    lower = rational(value, "lower")
-    need(lower <= max(dual, Fraction(0)), "a reward nearer than lower may serve")
+    # The balanced flow that agrees with the change off the target is a point of the dual program.
+    change = asked.reward - poisoned
+    need(all(change.numerators[c] >= 0 for c in others), "a reward off the target is raised")
+    cost, slackness = change @ change, change.take(others) @ lows.take(others)
+    distance = target.distance_to_balance(change.numerators) / change.denominator
+    dual = cost + 2 * slackness - distance**2
+    lower = rational(lower, "lower")
+    need(lower <= dual or lower <= 0, "a reward nearer than lower may serve")
     return (
-        f"under the given reward, the target's {kernel.measure} beats every other deterministic"
-        f" policy's by at least {show(target.margin)}; its squared distance is {show(cost)}, and"
+        f"under the given reward, the target's {asked.measure} beats every other deterministic"
+        f" policy's by at least {show(asked.margin)}; its squared distance is {show(cost)}, and"
         f" that of every such reward is at least {show(lower)}"
     )
 
 
 def defence_bounds(problem: Any, witness: Any) -> str:
-    document, given, actions, margin, tight, precision, bounds, *discount = fields(
-        problem, "problem", *_POISONING, "tight", "precision", optional=("bounds", *_DISCOUNT)
-    )
-    kernel = irreducible_kernel(document, *discount)
-    about, potential, lower, upper = fields(
-        witness, "witness", "target", "potential", "lower", "upper"
-    )
-    target = Target(kernel, actions, margin, about)
-    cone = BlurredCone(target, given, tight, precision, bounds, potential)
-
-    names = ("occupancy", "home", "multipliers", "value")
-    flow, home, multipliers, value = fields(lower, "lower", *names)
-    floor = cone.floor(*_near_occupancy(kernel, flow, home), multipliers)
-    low = rational(value, "lower.value")
-    need(floor >= low, "the policy may earn below lower.value")
-
-    worst, change, bias, value = fields(upper, "upper", "reward", "flow", "bias", "value")
-    reward = vector(worst, "reward", kernel.model.choices)
-    cone.need_member(reward, change)
-    high = _ceiling(kernel, reward, bias, value)
-
-    box = "" if cone.box is None else " from {} to {}".format(*map(show, cone.box))
+    asked = Attack(problem, "tight", "precision", optional=("bounds", *RESTARTS))
+    names = ("target", "potential", "lower", "upper")
+    target, potential, lower, upper = fields(witness, "witness", *names)
+    target = RoundedTarget(asked, target)
+    rewards = NearPreimage(target, problem["tight"], problem["precision"], potential)
+    flow, home, multipliers, value = fields(lower, "lower", *_LOWER)
+    occupancy, distance = _near_occupancy(asked.model, flow, home)
+    low = claimed_floor(value, rewards.floor(occupancy, multipliers, distance))
+    high = upper_bound(asked.model, rewards, upper, proof="flow")
+    bounds = asked.bounds_in_words()
     return (
-        f"every reward{box} that the attack with margin {show(target.margin)} maps to within"
-        f" {show(cone.blur)} of the model's, in each entry, lies as near to the cone of the"
-        f" {counted(len(cone.tight), 'listed neighbour')}; over all rewards{box} that lie so near,"
-        f" {_both_lie(kernel, low, high)}"
+        f"every reward{bounds} that the attack with margin {show(asked.margin)} maps to within"
+        f" {show(rewards.radius)} of the model's, in each entry, lies as near to the cone of the"
+        f" {counted(len(rewards.tight), 'listed neighbour')}; over all rewards{bounds} that lie so"
+        f" near, {_both_lie(asked.measure, low, high)}"
     )

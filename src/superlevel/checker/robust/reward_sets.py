@@ -1,110 +1,146 @@
-"""Convex sets of rewards. Each bounds <r, d> from below over itself, and tests membership.
+"""Convex sets of rewards. Each bounds <r, d> from below over itself, and tests membership."""
 
-`reach` is at least the size of every entry of every member.
-"""
-
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import compress
-from operator import mul, sub
-from typing import Any
+from typing import Any, Protocol
 
-from ..mdp.flows import aligned, between, inner, largest_size, least
-from ..meter import need_memory
-from ..reading import Vector, distribution, fields, fractions, items, rational, rationals, vector
-from ..refusal import need
+from .. import meter
+from ..mdp.vectors import (
+    Vector,
+    aligned,
+    combination,
+    constant,
+    read_distribution,
+    read_rationals,
+    read_vector,
+    vector_of,
+)
+from ..reading import fields, items, rational, rationals
+from ..refusal import Invalid, need
+
+
+class RewardSet(Protocol):
+    def floor(self, occupancy: Vector, multipliers: Any) -> Fraction:
+        """At most <r, occupancy>, for every member r."""
+
+    def check_member(self, reward: Vector, witness: Any) -> None: ...
 
 
 class Hull:
     def __init__(self, value: Any, size: int) -> None:
-        listed = items(fields(value, "set", "vertices")[0], "vertices")
-        self.vertices = [vector(vertex, "a vertex", size) for vertex in listed]
+        [listed] = fields(value, "set", "vertices")
+        self.vertices = [read_vector(x, "a vertex", size) for x in items(listed, "vertices")]
 
     def floor(self, occupancy: Vector, multipliers: Any) -> Fraction:
         items(multipliers, "multipliers", 0)
-        return min(inner(vertex, occupancy) for vertex in self.vertices)
+        return min(vertex @ occupancy for vertex in meter.paced(self.vertices))
 
-    def reach(self) -> Fraction:
-        return max(map(largest_size, self.vertices))
+    def largest_entry(self) -> Fraction:
+        return max(vertex.max_norm() for vertex in self.vertices)
 
-    def need_member(self, reward: Vector, mixture: Any) -> None:
-        shares, whole = distribution(mixture, "mixture", len(self.vertices))
-        vertices, scale = aligned(*self.vertices)
-        need_memory(len(reward[0]), whole.bit_length())
-        mixed = [sum(map(mul, shares, entries)) for entries in zip(*vertices, strict=True)]
-        (ours, theirs), _ = aligned((mixed, scale * whole), reward)
-        need(ours == theirs, "reward is not that mixture of the vertices")
+    def check_member(self, reward: Vector, mixture: Any) -> None:
+        shares = read_distribution(mixture, "mixture", len(self.vertices))
+        mixed = combination(shares, self.vertices)
+        need((mixed - reward).is_zero(), "reward is not that mixture of the vertices")
 
 
 class Ball:
     def __init__(self, value: Any, size: int) -> None:
         center, radius, self.norm = fields(value, "set", "center", "radius", "norm")
-        self.center, self.radius = vector(center, "center", size), rational(radius, "radius")
+        self.center, self.radius = read_vector(center, "center", size), rational(radius, "radius")
         need(self.norm in ("1", "2", "inf"), 'norm must be "1", "2" or "inf"')
         need(self.radius >= 0, "radius must not be negative")
 
     def floor(self, occupancy: Vector, multipliers: Any) -> Fraction:
-        """The one multiplier is at least the dual norm of the occupancy."""
+        """By Hölder's inequality. The one multiplier is at least the occupancy's dual norm."""
         [length] = rationals(multipliers, "multipliers", 1)
         dual = {"1": "inf", "2": "2", "inf": "1"}[self.norm]
-        need(_within(occupancy, dual, length), "the multiplier is below the occupancy's norm")
-        return inner(self.center, occupancy) - self.radius * length
+        need(_is_within(occupancy, dual, length), "the multiplier is below the occupancy's norm")
+        return self.center @ occupancy - self.radius * length
 
-    def reach(self) -> Fraction:
-        return largest_size(self.center) + self.radius
+    def largest_entry(self) -> Fraction:
+        return self.center.max_norm() + self.radius
 
-    def need_member(self, reward: Vector, mixture: Any) -> None:
+    def check_member(self, reward: Vector, mixture: Any) -> None:
         items(mixture, "mixture", 0)
-        (point, center), scale = aligned(reward, self.center)
-        offset = list(map(sub, point, center)), scale
-        need(_within(offset, self.norm, self.radius), "reward is outside the ball")
+        need(_is_within(reward - self.center, self.norm, self.radius), "reward is outside the ball")
 
 
-def _within(offset: Vector, norm: str, radius: Fraction) -> bool:
+def _is_within(vector: Vector, norm: str, radius: Fraction) -> bool:
+    if norm == "1":
+        return sum(map(abs, vector.numerators)) <= radius * vector.denominator
     if norm == "2":
-        return radius >= 0 and inner(offset, offset) <= radius**2
-    sizes = list(map(abs, offset[0]))
-    return (sum(sizes) if norm == "1" else max(sizes)) <= radius * offset[1]
+        return radius >= 0 and vector @ vector <= radius**2
+    return vector.max_norm() <= radius
+
+
+class Box:
+    """Each coordinate lies between two limits. A limit of None is absent."""
+
+    def __init__(
+        self, lows: Sequence[int | None], highs: Sequence[int | None], denominator: int
+    ) -> None:
+        self.lows, self.highs, self.denominator = lows, highs, denominator
+
+    def minimum(self, weights: Vector) -> Fraction:
+        """Of <weights, x>. It lies at the corner that the signs of the weights select."""
+        corner = []
+        for weight, low, high in zip(weights.numerators, self.lows, self.highs, strict=True):
+            limit = low if weight > 0 else high if weight < 0 else 0
+            if limit is None:
+                raise Invalid("the multipliers leave the return unbounded")
+            corner.append(limit)
+        return weights @ Vector(corner, self.denominator)
+
+    def __contains__(self, point: Vector) -> bool:
+        for limits, side in (self.lows, 1), (self.highs, -1):
+            limited = [i for i, limit in enumerate(limits) if limit is not None]
+            present = Vector([limit for limit in limits if limit is not None], self.denominator)
+            if any(side * x < 0 for x in (point.take(limited) - present).numerators):
+                return False
+        return True
 
 
 class Polyhedron:
-    """Each row, and each coordinate, lies between two limits, of which any may be absent."""
+    """The rewards in one box, whose products with some rows lie in another."""
 
     def __init__(self, value: Any, size: int) -> None:
-        *ends, rows = fields(value, "set", optional=("lower", "upper", "inequalities"))
-        self.ends = [[None] * size if x is None else fractions(x, "an end", size) for x in ends]
-        self.rows: list[Vector] = []
-        self.limits: tuple[list[Any], list[Any]] = [], []
+        lower, upper, rows = fields(value, "set", optional=("lower", "upper", "inequalities"))
+        ends = [read_vector(x, "an end", size) for x in (lower, upper) if x is not None]
+        numerators, denominator = aligned(constant(0, 1), *ends)
+        self.box = Box(
+            [None] * size if lower is None else numerators[1],
+            [None] * size if upper is None else numerators[-1],
+            denominator,
+        )
+        self.ends, self.rows = ends, []
+        limits: list[Any] = []  # each row's lower limit, and then its upper one
         for row in [] if rows is None else items(rows, "inequalities"):
             normal, *pair = fields(row, "a row", "coefficients", optional=("at_least", "at_most"))
-            self.rows.append(vector(normal, "coefficients", size))
-            for side, x in zip(self.limits, pair, strict=True):
-                side.append(None if x is None else rational(x, "a limit"))
+            self.rows.append(read_vector(normal, "coefficients", size))
+            limits += pair
+        given = read_rationals([0 if x is None else x for x in limits], "limits", len(limits))
+        limits = [None if x is None else n for x, n in zip(limits, given.numerators, strict=True)]
+        self.row_box = Box(limits[0::2], limits[1::2], given.denominator)
 
     def floor(self, occupancy: Vector, multipliers: Any) -> Fraction:
         """<r, d> is the sum of y <row, r> over the rows, plus <r, what they leave of d>."""
-        ys, unit = vector(multipliers, "multipliers", len(self.rows))
-        nonzero = sum(len(row) - row.count(0) for row, _ in compress(self.rows, ys))
-        need_memory(nonzero, max(map(abs, [unit, *ys])).bit_length())
-        used = [([y * a for a in row], k * unit) for y, (row, k) in zip(ys, self.rows, strict=True)]
-        terms, scale = aligned(occupancy, *used)
-        rest = [d - sum(taken) for d, *taken in zip(*terms, strict=True)]
-        return Fraction(least(ys, *self.limits), unit) + Fraction(least(rest, *self.ends), scale)
+        y = read_vector(multipliers, "multipliers", len(self.rows))
+        rest = occupancy - combination(y, self.rows) if self.rows else occupancy
+        return self.row_box.minimum(y) + self.box.minimum(rest)
 
-    def reach(self) -> Fraction:
-        ends = [x for end in self.ends for x in end if x is not None]
-        need(len(ends) == 2 * len(self.ends[0]), "the set needs both lower and upper")
-        return max(map(abs, ends))
+    def largest_entry(self) -> Fraction:
+        need(len(self.ends) == 2, "the set needs both lower and upper")
+        return max(end.max_norm() for end in self.ends)
 
-    def need_member(self, reward: Vector, mixture: Any) -> None:
+    def check_member(self, reward: Vector, mixture: Any) -> None:
         items(mixture, "mixture", 0)
-        rows = [inner(row, reward) for row in self.rows]
-        inside = between(*reward, *self.ends) and between(rows, 1, *self.limits)
-        need(inside, "reward is outside the set")
+        products = vector_of(row @ reward for row in self.rows)
+        need(reward in self.box and products in self.row_box, "reward is outside the set")
 
 
-RewardSet = Hull | Ball | Polyhedron
-
-
-def read_set(value: Any, size: int) -> RewardSet:
+def read_set(value: Any, size: int) -> Hull | Ball | Polyhedron:
     need(type(value) is dict, "set must be an object")
-    return (Hull if "vertices" in value else Ball if "center" in value else Polyhedron)(value, size)
+    if "vertices" in value:
+        return Hull(value, size)
+    return Ball(value, size) if "center" in value else Polyhedron(value, size)

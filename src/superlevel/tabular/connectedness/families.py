@@ -17,12 +17,13 @@ from itertools import product
 from typing import Any
 
 from superlevel.certificate import vector_document
-from superlevel.checker.mdp.families import MAX_POLICIES, MAX_STATES
 from superlevel.errors import InputError
 from superlevel.exact.linear_program import FREE, NONNEGATIVE, Optimum, at_most, equal, maximize
 from superlevel.exact.numbers import Table
 from superlevel.tabular.model import MDP, TableLike
 from superlevel.tabular.structure import is_aperiodic, require_irreducible
+
+MAX_STATES, MAX_POLICIES = 12, 4096  # the checker tries every deterministic policy
 
 Pair = tuple[int, int]
 Form = dict[int, Fraction]  # a linear form in the variables of one term

@@ -5,8 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from superlevel.checker.mdp.horizon import MAX_STEPS, STEP_COST
-from superlevel.checker.mdp.question import MAX_WORK
 from superlevel.errors import InputError
 from superlevel.exact import effort
 from superlevel.exact.numbers import ONE
@@ -14,6 +12,9 @@ from superlevel.tabular.solvers.iteration import Witness
 from superlevel.tabular.solvers.question import Question
 from superlevel.tabular.solvers.sparse import Sparse, magnitude, widened
 
+# These keep a certificate within the checker's budget.
+MAX_STEPS, STEP_COST = 10**9, 100  # for the horizon times (entries + STEP_COST)
+MAX_WORK = 4 * 10**12  # for the horizon times the entries, the bits, and the discount's words
 _REPORT_EVERY = 200_000  # entries
 
 
@@ -59,7 +60,7 @@ def _grid(model: Sparse, horizon: int, bottom: int, width: Fraction | None) -> t
     """The exact grid, unless a coarser one gives the width."""
     rounded = None if width is None else 1 << math.ceil(horizon / width).bit_length()
     entries = len(model.weight)
-    # Checking takes as long as the checker allows at MAX_WORK, which is many minutes.
+    # Checking takes many minutes at MAX_WORK.
     affordable = min(effort.MAX_ANSWER_BITS // entries, MAX_WORK // (8 * horizon * entries))
     most_bits = affordable if rounded is None else rounded.bit_length()
     step = bottom

@@ -1,7 +1,6 @@
 """The kinds chain/stationary, value/discounted and value/gain."""
 
 import math
-from fractions import Fraction
 from functools import cache
 from itertools import compress, pairwise
 
@@ -11,7 +10,9 @@ from superlevel import checker
 from superlevel.tabular import MDP, evaluate, solve, stationary
 from superlevel.tabular.solvers import routes
 from support.enumeration import best_value, gain_and_bias, kernel_and_rewards, policy_value
+from support.forging import refusal
 from support.soundness import as_number, assert_sound
+from support.value_documents import forged, numbers, read_model
 
 # States 1 and 2 form an end component worth leaving, 3 and 4 one worth staying in, 0 is transient.
 MULTICHAIN = MDP(
@@ -28,28 +29,6 @@ MULTICHAIN = MDP(
 )
 REPEAT = MDP([[["3/4", "1/4"], ["1/4", "3/4"]]] * 2, [[1, 0], [0, 2]])
 MIXED = [["1/3", "2/3"], ["1/2", "1/2"]]
-
-
-def numbers(listed):
-    return [as_number(item) for item in listed]
-
-
-def read_model(problem):
-    lists = {name: list(map(int, numbers(listed))) for name, listed in problem["model"].items()}
-    rows = []
-    for low, high in pairwise(lists["first_entry"]):
-        row, weights = {}, lists["weight"][low:high]
-        for t, weight in zip(lists["successor"][low:high], weights, strict=True):
-            row[t] = row.get(t, 0) + Fraction(weight, sum(weights))
-        rows.append(row)
-    spans = [slice(*ends) for ends in pairwise(lists["first_choice"])]
-    given = problem.get("rewards", {"numerators": [0] * len(rows), "denominator": 1})
-    rewards = [n / as_number(given["denominator"]) for n in numbers(given["numerators"])]
-    mdp = MDP([rows[span] for span in spans], [rewards[span] for span in spans])
-    if "policy" not in problem:
-        return mdp, spans, None
-    own = [numbers(problem["policy"])[span] for span in spans]
-    return mdp, spans, [[w / sum(row) for w in row] + [0] * (mdp.actions - len(row)) for row in own]
 
 
 optimum = cache(best_value)
@@ -128,13 +107,6 @@ def test_stationary_certificates_are_sound():
     assert_sound(stationary(REPEAT, MIXED).certificate, stationary_holds)
     split = MDP([[{1: "1/2", 2: "1/2"}], [{1: 1}], [{2: 1}]])
     assert_sound(stationary(split).certificate, stationary_holds)
-
-
-def forged(mdp, witness, kind="value/gain", **problem):
-    stated = {"model": mdp.model_document(), "rewards": mdp.rewards_document(), "objective": "max"}
-    problem = {key: item for key, item in (stated | problem).items() if item is not None}
-    witness = {"denominator": 1} | witness
-    return {"format": checker.FORMAT, "kind": kind, "problem": problem, "witness": witness}
 
 
 LOOP_OR_LEAVE = MDP([[{0: 1}, {1: 1}], [{1: 1}]], [[0, 0], [1]])
@@ -229,12 +201,6 @@ def test_a_forged_value_is_refused(name):
         checker.check(document)
 
 
-def test_work_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr("superlevel.checker.mdp.question.MAX_WORK", 100)
-    with pytest.raises(checker.Invalid, match="too long"):
-        checker.check(forged(LONE, ONE | {"potential": [-(2**100)]}))
-
-
 LEAKY = MDP([[{0: "1/2", 1: "1/2"}], [{1: 1}]])
 APART = MDP([[{0: 1}], [{1: 1}]])
 
@@ -279,3 +245,37 @@ def test_statements_say_what_was_shown():
     assert stationary(REPEAT, [0, 0]).certificate.statement == (
         "the policy has exactly one stationary distribution: (3/4 at state 0, 1/4 at state 1)"
     )
+
+
+def classes(mdp, *listed):
+    problem = {"model": mdp.model_document(), "policy": [1] * mdp.choices}
+    witness = {"classes": [{"states": states, "masses": masses} for states, masses in listed]}
+    return {
+        "format": checker.FORMAT,
+        "kind": "chain/stationary",
+        "problem": problem,
+        "witness": witness,
+    }
+
+
+def test_stationary_classes():
+    assert "flow balance" in refusal(checker.check, classes(CYCLE, ([0, 1], [2, 1])))
+    assert "does not exist" in refusal(checker.check, classes(APART, ([-1], [1])))
+    assert "has 2 recurrent classes" in stationary(APART).certificate.statement
+
+
+def test_a_rank_may_not_rise_at_any_successor():
+    mdp = MDP([[{0: "1/2", 1: "1/2"}], [{0: 1}]], [[0], [3]])
+    witness = {"policy": [0, 1], "value": [0], "potential": [0], "rank": [0, 1]}
+    assert "may rise" in refusal(checker.check, forged(mdp, witness))
+
+
+def test_an_interval_is_in_every_state_only_if_both_ends_are_constant():
+    witness = {"policy": [0, 1], "lower": [0], "upper": [0, 1], "potential": [0]}
+    assert "[0, 0] in state 0, in [0, 1] in state 1" in checker.check(forged(APART, witness))
+
+
+def test_at_discount_0_the_future_counts_for_nothing():
+    certificate = solve(MDP([[[0, 1]], [[0, 1]]], [[1], [0]]), 0).certificate
+    assert "is 1 in state 0, 0 in state 1" in certificate.statement
+    assert "is 2 in every state" in solve(MDP([[[1]]], [[2]]), 0).certificate.statement

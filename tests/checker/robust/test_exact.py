@@ -1,22 +1,30 @@
-import json
 from fractions import Fraction
 from importlib import import_module
-from itertools import pairwise
 
 import pytest
 
 from superlevel import Evidence, checker, robust
-from superlevel.certificate import vector_document
-from superlevel.checker.mdp import flows
+from superlevel.checker import reading
 from superlevel.exact.numbers import dot
-from superlevel.robust import Ball, Box, Inequalities, Inequality, Vertices
+from superlevel.robust import Ball, Box, Inequalities
 from superlevel.tabular import MDP, is_irreducible
 from support import robust_oracle as oracle
+from support.forging import changed, vector
+from support.path_oracles import refused
+from support.robust_documents import (
+    CUTS,
+    ONES,
+    TRAP,
+    ZEROS,
+    numbers,
+    shows_a_saddle,
+    stated_model,
+    stated_set,
+)
 from support.robust_oracle import FORCED, REPEAT, SEGMENT
 from support.soundness import as_number, assert_sound
 
 HALF, TENTH = Fraction(1, 2), Fraction(1, 10)
-ZEROS, ONES = [[0, 0], [0, 0]], [[1, 1], [1, 1]]
 POISONED = REPEAT.with_rewards(robust.attack(REPEAT, [1, 0], TENTH).reward)
 SKIPPING = MDP([[[1, 0], [HALF, HALF]], [[1, 0], [1, 0]]], [[1, 1], [0, 4]])
 
@@ -32,7 +40,6 @@ def over(rewards, mdp=REPEAT, discount=None):
     return lambda: robust.minimax(mdp, rewards, discount).certificate
 
 
-CUTS = [Inequality([[1, 0], [0, 1]], at_least=1), Inequality([[0, -1], [-2, 0]], at_most=-HALF)]
 EXAMPLES = {
     "vertices": over(SEGMENT),
     "discounted": over(SEGMENT, SKIPPING.with_initial(["1/3", "2/3"]), HALF),
@@ -48,46 +55,6 @@ EXAMPLES = {
     "boxed defence": lambda: robust.defend(POISONED, [1, 0], TENTH, ("0.49", "0.51")).certificate,
     "ray": lambda: from_claim("appendix_d", (REPEAT, (1, 0), TENTH), ONES, ONES, HALF, None),
 }
-
-
-def numbers(vector):
-    return [as_number(n) / as_number(vector["denominator"]) for n in vector["numerators"]]
-
-
-def stated_model(problem):
-    """With each state's actions renumbered from 0; and the target in those numbers."""
-    model, states = problem["model"], len(problem["model"]["first_choice"]) - 1
-    rows = [[0] * states for _ in model["action"]]
-    for row, (low, high) in zip(rows, pairwise(model["first_entry"]), strict=True):
-        for t, weight in zip(model["successor"][low:high], model["weight"][low:high], strict=True):
-            row[t] += weight
-    spans = list(pairwise(model["first_choice"]))
-    mdp = MDP.from_weights([rows[low:high] for low, high in spans])
-    if "rewards" in problem:
-        mdp = mdp.with_rewards(mdp.nest(numbers(problem["rewards"])))
-    if "initial" in problem:
-        mdp = mdp.with_initial(numbers(problem["initial"]))
-    named = zip(problem.get("target", ()), spans, strict=False)
-    target = [model["action"][low:high].index(a) for a, (low, high) in named]
-    return oracle.restarting(mdp, problem.get("discount")), target
-
-
-def stated_set(mdp, given):
-    def table(vector):
-        return vector and mdp.nest(numbers(vector))
-
-    if "vertices" in given:
-        return Vertices(list(map(table, given["vertices"])))
-    if "center" in given:
-        norm = {"1": 1, "2": 2, "inf": "inf"}[given["norm"]]
-        return Ball(table(given["center"]), as_number(given["radius"]), norm)
-    rows = [
-        Inequality(
-            table(row["coefficients"]), *map(as_number, map(row.get, ("at_least", "at_most")))
-        )
-        for row in given.get("inequalities", ())
-    ]
-    return Inequalities(rows, table(given.get("lower")), table(given.get("upper")))
 
 
 def still_true(document):
@@ -107,24 +74,12 @@ def still_true(document):
     return shows_a_saddle(witness, mdp, rewards)
 
 
-def shows_a_saddle(witness, mdp, rewards):
-    lower, upper = witness["lower"], witness["upper"]
-    policy = [[x / sum(row) for x in row] for row in mdp.nest(numbers(lower["occupancy"]))]
-    low, high = as_number(lower["value"]), as_number(upper["value"])
-    return oracle.is_saddle(mdp, rewards, policy, low, numbers(upper["reward"]), high)
-
-
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_field_is_guarded(name):
     assert_sound(EXAMPLES[name](), still_true)
 
 
-def vector(*values):
-    return vector_document(map(Fraction, values))
-
-
 LOOSE = {"witness.upper.value": 100, "witness.lower.value": -100}
-TRAP = MDP([[[1, 0], [1, 0]], [[0, 1], [0, 1]]]).model_document()
 FORGERIES = [
     ("vertices", {"problem.model": TRAP}, "not irreducible"),
     ("vertices", {"problem.initial": vector(1, 0)}, "no meaning without a discount"),
@@ -169,7 +124,7 @@ FORGERIES = [
     ("attack", {"problem.model.action": [1, 1, 0, 1]}, "no single action"),
     ("attack", {"witness.tight.gain": 1}, "not the target's"),
     ("attack", {"witness.tight.hitting.0": vector(0, 1)}, r"hitting\[0\] is wrong at state 1"),
-    ("attack", {"witness.tight.hitting.0": vector(1, "7/3")}, r"hitting\[0\] is wrong at state 0"),
+    ("attack", {"witness.tight.hitting.0": vector(1, "7/3")}, r"hitting\[0\] is not 0 at its goal"),
     ("attack", {"problem.rewards": vector(2, 1, 1, 2)}, "does not sum to 0"),
     ("attack", {"problem.rewards": vector(2, 0, 0, 0)}, "flow balance"),
     ("attack", {"problem.rewards": vector(0, 1, 1, 0)}, "outside the preimage"),
@@ -183,17 +138,6 @@ FORGERIES = [
 def test_a_forgery_is_refused(name, changes, complaint):
     with pytest.raises(checker.Invalid, match=complaint):
         checker.check(changed(EXAMPLES[name](), changes))
-
-
-def changed(certificate, changes):
-    document = json.loads(certificate.to_json())
-    for path, value in changes.items():
-        *parents, last = (int(key) if key.isdecimal() else key for key in path.split("."))
-        place = document
-        for key in parents:
-            place = place[key]
-        place[last] = value
-    return document
 
 
 @pytest.mark.parametrize("name", ["vertices", "inequalities", "ball-1", "defence", "boxed defence"])
@@ -219,13 +163,6 @@ def test_the_floor_of_a_defence_whose_box_binds_is_the_true_worst_case(bounds):
         checker.check(changed(defence.certificate, higher))
 
 
-def test_the_restart_kernel_has_a_size_limit(monkeypatch):
-    document = EXAMPLES["discounted"]().document
-    monkeypatch.setattr(flows, "MAX_RESTART_ENTRIES", 7)
-    with pytest.raises(checker.Invalid, match="too large"):
-        checker.check(document)
-
-
 @pytest.mark.parametrize(
     ("name", "words"),
     [
@@ -238,3 +175,16 @@ def test_the_restart_kernel_has_a_size_limit(monkeypatch):
 )
 def test_the_statement_gives_the_numbers(name, words):
     assert words in EXAMPLES[name]().statement
+
+
+def test_the_width_of_an_enclosed_saddle_value():
+    ball = Ball(((1, 1),), Fraction(1), 2)
+    found = robust.minimax(MDP([[[1], [1]]]), ball, width="1/100")
+    assert found.lower < found.upper
+    assert f"at most {reading.show(found.upper - found.lower)} apart" in found.certificate.statement
+
+
+@pytest.mark.parametrize("steps", [0, 100])
+def test_hitting_times(steps):
+    attack = EXAMPLES["attack"]()
+    refused(attack, "wrong at state 1", ("witness", "tight", "hitting", 0, vector(0, steps)))

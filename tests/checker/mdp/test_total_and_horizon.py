@@ -3,13 +3,13 @@
 import math
 
 import pytest
-from checker.test_value import forged, numbers, read_model
 
 from superlevel import checker
 from superlevel.tabular import MDP, NoTotal, evaluate, solve
 from superlevel.tabular.solvers import routes
 from support.enumeration import best_horizon_value, best_total, ending_at, horizon_value, outlook
 from support.soundness import as_number, assert_sound
+from support.value_documents import forged, numbers, read_model
 
 # 0 and 1 form a free loop worth leaving, by a gamble that may return; 2 is the goal.
 FREE = MDP([[{1: 1}], [{0: 1}, {0: "1/2", 2: "1/2"}], [{0: 1}]], [[0], [0, "3/2"], [5]])

@@ -1,4 +1,3 @@
-import json
 from fractions import Fraction
 from functools import cache
 
@@ -8,6 +7,7 @@ from superlevel import MDP, checker, neural
 from superlevel.neural import Network, one_hot
 from superlevel.robust import Vertices
 from support import network_oracle as oracle
+from support.forging import changed, matrix, refusal
 from support.soundness import assert_sound
 
 MATCHING = [[1, 0], [0, 1]]
@@ -141,10 +141,6 @@ def test_steering_may_move_biases():
     assert "biases never change" not in built("walk").statement
 
 
-def matrix(*rows, denominator=1):
-    return {"rows": list(map(list, rows)), "denominator": denominator}
-
-
 def kernel(*transitions):
     return MDP(transitions).model_document()
 
@@ -257,7 +253,7 @@ FORGERIES = [
     ("narrow", {"witness.bound": "2/5"}, "Bellman"),
     ("narrow", {"witness.layer": 1}, "opposite sides"),
     ("narrow", {"witness.states": [0]}, "cannot tie"),
-    ("narrow", {"witness.probability": "1/2"}, "too wide"),
+    ("narrow", {"witness.probability": "1/2"}, "not both"),
     ("narrow", {"witness.inverse": matrix([1, 1], [0, 1])}, "not the inverse"),
     ("narrow", {"witness.layer": None, "witness.probability": "1/2"}, "different features"),
     ("equal", {"witness.probability": "19/20"}, "wrong side"),
@@ -274,16 +270,7 @@ FORGERIES = [
 
 
 def forged(name, changes):
-    document = json.loads(built(name).to_json())
-    for place, value in changes.items():
-        *outer, last = (int(key) if key.isdigit() else key for key in place.split("."))
-        parent = document
-        for key in outer:
-            parent = parent[key]
-        parent[last] = value
-        if value is None:
-            del parent[last]
-    return document
+    return changed(built(name), changes)
 
 
 @pytest.mark.parametrize(("name", "changes", "complaint"), FORGERIES)
@@ -347,3 +334,48 @@ def test_the_checker_rounds_exponentials_against_the_claim(effect):
     assert checker.check(forged("narrow", networks | {"witness.level": str(lower)}))
     with pytest.raises(checker.Invalid, match="less than the level"):
         checker.check(forged("narrow", networks | {"witness.level": str(min(upper, Fraction(1)))}))
+
+
+def kinked(slope):
+    """Two networks whose one hidden neuron is not affine in the feature."""
+    ends = [[matrix([1], [0]), matrix([w, 0], [-2, 0])] for w in (5, -5)]
+    return {"problem.networks": ends, "problem.slope": slope, "witness.layer": 1, **LOW}
+
+
+LOW = {"witness.level": -1, "witness.bound": -2, "witness.biases": [[0] * 3] * 2}
+
+
+THREE_ACTIONS = [matrix([0, 0], [0, 0]), matrix([1, 0, 0], [0, 1, 0], [0, 0, 0])]
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "complaint"),
+    [
+        ("affine", kinked("1/2"), "cannot tie"),
+        ("affine", kinked(2), "cannot tie"),
+        ("affine", {"witness.layer": None, "witness.probability": "1/2"}, "different features"),
+        (
+            "narrow",
+            {"witness.layer": None, "witness.probability": "1/2", "witness.states": [1, 0]},
+            "different features",
+        ),
+        ("narrow", {"witness.states": [0, 0]}, "opposite sides"),
+        ("unreachable", {"problem.network": [matrix([1, 0], [0, 0])]}, "another shape"),
+        ("unreachable", {"problem.network": THREE_ACTIONS}, "another shape"),
+        ("unreachable", {"problem.features": matrix([0], [0], [1])}, "must rise"),
+        ("unreachable", {"problem.features": matrix([0], [1], [1])}, "must rise"),
+    ],
+)
+def test_a_neural_forgery(name, changes, complaint):
+    assert complaint in refusal(checker.check, forged(name, changes))
+
+
+def test_a_wall_says_whether_features_repeat():
+    assert "states repeat" in checker.check(forged("equal", {}))
+    assert "states differ" in checker.check(forged("affine", {}))
+
+
+def test_layers_count_from_one():
+    statement = checker.check(forged("spread", {}))
+    assert "Layer 2's biases never change. At the end, layer 1's output" in statement
+    assert "layer 2's weights" in checker.check(forged("walk", {}))

@@ -4,25 +4,17 @@ from functools import cache
 from itertools import product
 
 import pytest
-from checker.test_robust import (
-    CUTS,
-    ONES,
-    TRAP,
-    ZEROS,
-    changed,
-    numbers,
-    shows_a_saddle,
-    stated_model,
-    stated_set,
-)
-from checker.test_robust import vector as exactly
 from hypothesis import given
 from hypothesis import strategies as st
 
 from superlevel import checker, robust, strategies
+from superlevel.checker.mdp.model import read_model
+from superlevel.checker.mdp.restarts import with_restarts
+from superlevel.checker.mdp.vectors import Vector, vector_of
+from superlevel.checker.robust.attack import Attack
+from superlevel.checker.robust.near_preimage import NearPreimage, RoundedTarget
 from superlevel.checker.robust.reward_sets import read_set
-from superlevel.checker.robust.rounded_flows import Kernel
-from superlevel.checker.robust.rounded_poisoning import BlurredCone, Target
+from superlevel.checker.robust.rounding import imbalance, rounded_expectations, steps_home
 from superlevel.exact import linear_program as lp
 from superlevel.exact.numbers import dot, over_one_denominator
 from superlevel.robust import Ball, Box, Inequalities
@@ -34,6 +26,18 @@ from superlevel.robust.rounded.goal import RoundedGoal
 from superlevel.robust.rounded.minimax import minimax_within
 from superlevel.tabular import MDP, is_irreducible
 from support import robust_oracle as oracle
+from support.forging import changed
+from support.forging import vector as exactly
+from support.robust_documents import (
+    CUTS,
+    ONES,
+    TRAP,
+    ZEROS,
+    numbers,
+    shows_a_saddle,
+    stated_model,
+    stated_set,
+)
 from support.robust_oracle import FORCED, REPEAT, SEGMENT
 from support.soundness import as_number, assert_sound
 
@@ -73,9 +77,9 @@ def example(name):
     return MAKERS[name]().certificate
 
 
-def blurred_cone(mdp, target, tight, bounds, blur):
+def near_cone(mdp, target, tight, bounds, radius):
     normals = oracle.neighbour_normals(mdp, target)
-    return oracle.Cone(mdp.reward_vector, [[-x for x in normals[c]] for c in tight], bounds, blur)
+    return oracle.Cone(mdp.reward_vector, [[-x for x in normals[c]] for c in tight], bounds, radius)
 
 
 def still_true(document):
@@ -89,13 +93,13 @@ def still_true(document):
         leads = [dot(n, numbers(witness["reward"])) for n in oracle.normals(mdp, target)]
         return min(leads) >= margin and as_number(witness["lower"]) <= dot(change, change)
     if kind == "robust/defence-bounds":
-        tight, blur = list(map(int, problem["tight"])), as_number(problem["precision"])
+        tight, radius = list(map(int, problem["tight"])), as_number(problem["precision"])
         for c, normal in oracle.neighbour_normals(mdp, target).items():
-            least_lead = dot(normal, mdp.reward_vector) - blur * sum(map(abs, normal))
+            least_lead = dot(normal, mdp.reward_vector) - radius * sum(map(abs, normal))
             if c not in tight and least_lead <= margin:
                 return False
         bounds = tuple(map(as_number, problem.get("bounds", ()))) or None
-        rewards = blurred_cone(mdp, target, tight, bounds, blur)
+        rewards = near_cone(mdp, target, tight, bounds, radius)
     else:
         rewards = stated_set(mdp, problem["set"])
     return shows_a_saddle(witness, mdp, rewards)
@@ -216,21 +220,27 @@ def test_the_imbalance_bounds_the_distance_to_the_true_occupancy(mdp, discount, 
     rng, chain = random.Random(seed), oracle.restarting(mdp, discount)
     masses = [max(x, 1) for x in roughly(oracle.visits(chain, mdp.policy()), unit, rng)]
     true = oracle.visits(chain, [[Fraction(x, sum(row)) for x in row] for row in mdp.nest(masses)])
-    kernel = Kernel(mdp.model_document(), discount, None)
+    kernel = with_restarts(read_model(mdp.model_document()), discount, None)[0]
     steps = [0] * mdp.states
     while True:  # the least steps that the checker accepts
-        ahead = kernel.ahead(steps, range(mdp.choices))
+        ahead = rounded_expectations(kernel, steps, range(mdp.choices))
         rows = zip(mdp.nest(masses), mdp.nest(ahead), strict=True)
         needed = [0, *(2 - -dot(row, onward) // sum(row) for row, onward in list(rows)[1:])]
         if needed == steps:
             break
         steps = needed
-    assert kernel.steps_home(masses, {"state": 0, "steps": steps}) == steps
+    assert steps_home(kernel, masses, {"state": 0, "steps": steps}) == steps
     distance = sum(abs(x - d * sum(masses)) for x, d in zip(masses, true, strict=True))
-    assert distance <= kernel.imbalance(masses, steps)
+    assert distance <= imbalance(kernel, masses, steps)
 
 
-def rough_target(mdp, discount, unit, rng):
+def checked_attack(mdp, target, margin, **optional):
+    problem = {"model": mdp.model_document(), "rewards": mdp.rewards_document()}
+    problem |= {name: value for name, value in optional.items() if value is not None}
+    return Attack(problem | {"target": target, "margin": margin}, optional=tuple(optional))
+
+
+def rough_target(mdp, discount, unit, rng, box=None):
     target = [0] * mdp.states
     aim = checked_aim(mdp, target, TENTH)
     exact = ExactGoal(mdp, aim, discount, "test")
@@ -242,77 +252,78 @@ def rough_target(mdp, discount, unit, rng):
     u, scale = exact.potential(aim.chosen, over_one_denominator(mdp.reward_vector))
     gain, *bias = roughly([Fraction(x, scale) for x in u], unit, rng)
     potential = {"bias": as_vector([0, *bias], unit), "gain": Fraction(gain, unit)}
-    kernel = Kernel(mdp.model_document(), discount, None)
-    return exact, Target(kernel, target, TENTH, witness), potential
+    asked = checked_attack(mdp, target, TENTH, discount=discount, bounds=box)
+    return exact, RoundedTarget(asked, witness), potential
 
 
 @given(MODELS, DISCOUNTS, UNITS, st.sampled_from([0, TENTH]), st.integers(0, 99))
-def test_rough_witnesses_enclose_every_excess(mdp, discount, unit, blur, seed):
+def test_rough_witnesses_enclose_every_excess(mdp, discount, unit, radius, seed):
     exact, target, potential = rough_target(mdp, discount, unit, random.Random(seed))
-    reward = over_one_denominator(mdp.reward_vector)
-    lows, highs, scale = target.excesses(reward, potential, Fraction(blur))
+    lows, highs = target.excesses(vector_of(mdp.reward_vector), potential, Fraction(radius))
+    hitting = target.attack.hitting_times(target.hitting)
+    return_times = [pair for goal, times in hitting for pair in target.return_times(goal, times)]
     normals = oracle.neighbour_normals(oracle.restarting(mdp, discount), [0] * mdp.states)
     for c, normal in normals.items():
-        time, (shortest, longest) = exact.return_times[c], target.return_times[c]
+        time, (shortest, longest) = exact.return_times[c], return_times[c]
         excess = (TENTH - dot(normal, mdp.reward_vector)) * time
         assert exact.sensitivity(c) == time * sum(map(abs, normal)) <= target.sensitivity[c]
         assert shortest <= time <= longest
-        assert lows[c] <= (excess - blur * exact.sensitivity(c)) * scale
-        assert highs[c] >= (excess + blur * exact.sensitivity(c)) * scale
+        assert lows[c] <= excess - radius * exact.sensitivity(c)
+        assert highs[c] >= excess + radius * exact.sensitivity(c)
 
 
 @given(MODELS, DISCOUNTS, UNITS, st.integers(0, 99))
 def test_any_multipliers_give_a_true_floor_in_a_box(mdp, discount, unit, seed):
     rng = random.Random(seed)
-    _, target, potential = rough_target(mdp, discount, unit, rng)
     box = Fraction(-rng.randint(0, 3), 3), Fraction(rng.randint(3, 9), 3)
-    cone = BlurredCone(target, mdp.rewards_document(), target.others, TENTH, box, potential)
+    _, target, potential = rough_target(mdp, discount, unit, rng, box)
+    cone = NearPreimage(target, target.attack.others, TENTH, potential)
     masses = [rng.randint(1, unit) for _ in range(mdp.choices)]
     bias = as_vector([rng.randint(-unit, unit) for _ in range(mdp.states)], 4 * unit)
     multipliers = {"bias": bias, "gain": Fraction(rng.randint(0, unit), 2 * unit)}
     chain = oracle.restarting(mdp, discount)
-    rewards = blurred_cone(chain, [0] * mdp.states, target.others, box, TENTH)
+    rewards = near_cone(chain, [0] * mdp.states, target.attack.others, box, TENTH)
     least = lp.optimum(oracle.least(chain, rewards, masses)).value / sum(masses)
-    assert cone.floor((masses, sum(masses)), Fraction(0), multipliers) <= least
+    assert cone.floor(Vector(masses, sum(masses)), multipliers) <= least
 
 
 def test_the_bounds_on_steps_and_on_distance_are_nearly_attained():
     mdp = MDP([[["999999/1000000", "1/1000000"]], [["1/100", "99/100"]]])
-    kernel, whole = Kernel(mdp.model_document(), None, None), 10**12
+    kernel, whole = read_model(mdp.model_document()), 10**12
     with pytest.raises(checker.Invalid, match="too small"):
-        kernel.steps_home([1, 1], {"state": 0, "steps": [0, 99]})
-    steps = kernel.steps_home([1, 1], {"state": 0, "steps": [0, 101]})
+        steps_home(kernel, [1, 1], {"state": 0, "steps": [0, 99]})
+    steps = steps_home(kernel, [1, 1], {"state": 0, "steps": [0, 101]})
     distance = 2 * oracle.visits(mdp, [0, 0])[0] * whole
-    assert distance <= kernel.imbalance([0, whole], steps) < distance * Fraction(102, 100)
+    assert distance <= imbalance(kernel, [0, whole], steps) < distance * Fraction(102, 100)
 
 
-def test_the_reach_of_a_ball_covers_its_farthest_entry():
-    assert read_set({"center": exactly(1, -3), "radius": 2, "norm": "2"}, 2).reach() == 5
+def test_the_largest_entry_of_a_ball():
+    assert read_set({"center": exactly(1, -3), "radius": 2, "norm": "2"}, 2).largest_entry() == 5
 
 
 def cone_at_repeat(tight, box):
     """The target repeats the state's own action, and wins by far more than the margin."""
     witness = {"home": {"state": 0, "steps": [0, 9]}, "hitting": []}
-    target = Target(Kernel(REPEAT.model_document(), None, None), [0, 1], 0, witness)
+    target = RoundedTarget(checked_attack(REPEAT, [0, 1], 0, bounds=box), witness)
     potential = {"bias": fine(0, 0), "gain": 1}
-    return BlurredCone(target, REPEAT.rewards_document(), tight, 0, box, potential)
+    return NearPreimage(target, tight, 0, potential)
 
 
 def test_a_floor_allows_for_the_distance_to_the_true_occupancy():
-    own, other = ([10**9, 0, 0, 10**9], 2 * 10**9), ([0, 10**9, 10**9, 0], 2 * 10**9)
+    own, other = Vector([10**9, 0, 0, 10**9], 2 * 10**9), Vector([0, 10**9, 10**9, 0], 2 * 10**9)
     level, even = ({"bias": fine(0, 0), "gain": gain} for gain in (0, HALF))
     for box in None, (0, 1):
-        assert cone_at_repeat([], box).floor(own, Fraction(0), even) > Fraction(99, 100)
-        assert cone_at_repeat([], box).floor(own, Fraction(2), even) <= 0
+        assert cone_at_repeat([], box).floor(own, even) > Fraction(99, 100)
+        assert cone_at_repeat([], box).floor(own, even, Fraction(2)) <= 0
     cone = cone_at_repeat([1, 2], None)
-    assert cone.floor(other, Fraction(0), level) == 0
+    assert cone.floor(other, level) == 0
     with pytest.raises(checker.Invalid, match="unbounded"):
-        cone.floor(other, Fraction(2), level)
+        cone.floor(other, level, Fraction(2))
 
 
 def test_prices_that_round_to_whole_numbers_still_give_a_true_floor():
     box = Fraction(-9), Fraction(1)
-    cone, rewards = cone_at_repeat([1, 2], box), blurred_cone(REPEAT, [0, 1], [1, 2], box, 0)
+    cone, rewards = cone_at_repeat([1, 2], box), near_cone(REPEAT, [0, 1], [1, 2], box, 0)
     for masses in [1, 0, 0, 0], [1, 0, 0, 1], [2, 1, 1, 2]:
         least = lp.optimum(oracle.least(REPEAT, rewards, masses)).value / sum(masses)
         for bias, gain in product(range(-3, 4), repeat=2):
@@ -320,12 +331,12 @@ def test_prices_that_round_to_whole_numbers_still_give_a_true_floor():
                 "bias": as_vector([0, bias], sum(masses)),
                 "gain": Fraction(gain, sum(masses)),
             }
-            assert cone.floor((masses, sum(masses)), Fraction(0), prices) <= least
+            assert cone.floor(Vector(masses, sum(masses)), prices) <= least
 
 
 def test_a_member_adds_nothing_to_a_neighbour_that_is_not_listed():
-    evened, flow = ([1] * 4, 2), fine(-HALF, HALF, HALF, -HALF)
+    evened, flow = Vector([1] * 4, 2), fine(-HALF, HALF, HALF, -HALF)
     cone = cone_at_repeat([1, 2], None)
-    cone.need_member(evened, flow)
+    cone.check_member(evened, flow)
     with pytest.raises(checker.Invalid, match="outside the cone"):
-        cone_at_repeat([1], None).need_member(evened, flow)
+        cone_at_repeat([1], None).check_member(evened, flow)

@@ -1,0 +1,53 @@
+"""Networks and their segments, apart from any certificate."""
+
+from decimal import Context
+from fractions import Fraction
+
+import pytest
+
+from superlevel import MDP, checker
+from superlevel.checker.mdp.vectors import vector_of
+from superlevel.checker.neural.networks import Network, two_networks
+from superlevel.checker.neural.wall import mean_is_not_negative
+from support.forging import matrix, refusal
+
+ONE_STATE, TWO = MDP([[[1], [1]]]).model_document(), MDP([[[0, 1]], [[1, 0]]]).model_document()
+
+
+def test_networks_must_fit_each_other_and_the_model():
+    narrow, wide = [matrix([0], [0])], [matrix([0, 0], [0, 0])]
+    for ends in ([narrow, wide], [wide, narrow]):
+        assert "same widths" in refusal(two_networks, matrix([0]), 1, ends)
+    for features in (matrix([0]), matrix([0], [0], [0])):
+        assert "features" in refusal(Network(features, 1, narrow).read_model, TWO)
+    assert "last layer" in refusal(Network(matrix([0], [0]), 1, wide).read_model, TWO)
+    assert "last layer" in refusal(Network(matrix([0]), 1, narrow).read_model, ONE_STATE)
+
+
+def test_a_segment_may_not_change_one_state_or_one_neuron():
+    features, zero = matrix([0], [1]), matrix([0, 0], [0, 0])
+    move = {"move": 0, "to": matrix([1, 0], [0, 0])}
+    assert "policy" in refusal(Network(features, 1, [zero]).follow, move)
+    reading_one = matrix([1, 0], [0, 0], [0, 0])
+    assert "in use" in refusal(Network(features, 1, [zero, reading_one]).follow, move)
+
+
+def test_a_neuron_is_in_use_if_the_very_next_layer_reads_it():
+    zero, reading_it = matrix([0], [0]), matrix([1], [0])
+    network = Network(matrix([1]), 1, [zero, reading_it, zero])
+    with pytest.raises(checker.Invalid, match="in use"):
+        network.follow({"move": 0, "to": reading_it})
+
+
+def test_exponentials_are_bounded_against_the_claim_and_cannot_overflow():
+    def shown(odds, *values):
+        network = Network(matrix([0]), 1, [matrix([0, 0], [odds, 0])])
+        return mean_is_not_negative(network, 0, vector_of(values))
+
+    true = Fraction(Context(prec=200).exp(-1))
+    for sign in (-1, 1):
+        assert shown(1, -sign * true + Fraction(1, 10**70), sign)
+        assert not shown(1, -sign * true - Fraction(1, 10**150), sign)
+    assert not shown(10**9, -1, 1)
+    assert not shown(10**9, 0, -1)
+    assert shown(10**9, 0, 1)
