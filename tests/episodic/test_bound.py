@@ -248,7 +248,7 @@ def test_the_explicit_bound_says_something_on_the_fork_from_about_2_to_the_25():
         adversary = fork(2**power)
         worst = sum(
             times * backward(layout, adversary.kernels[k], adversary.losses[i], highest).v[0]
-            for (k, i), times in adversary.blocks.items()
+            for (k, i), times in adversary.counts.items()
         )
         explicit.explicit_bound.check((layout, 2**power, 96), evidence := Evidence())
         bound = evidence.conclusions[-1].right

@@ -154,7 +154,7 @@ def test_phases_go_round_their_cycles_and_unused_tables_are_dropped():
     adversary = Adversary(FORK, [TO_X, TO_Y], tables, schedule)
     assert [4 * adversary.episode(t)[1][2][1] for t in range(7)] == [3, 3, 1, 2, 1, 2, 1]
     assert adversary.kernels == (TO_Y,)
-    assert sorted(adversary.blocks.values()) == [2, 2, 3]
+    assert sorted(adversary.counts.values()) == [2, 2, 3]
 
 
 def test_claims_and_the_package_import_without_numba():

@@ -17,10 +17,10 @@ from superlevel.claims import Check, Evidence
 from superlevel.episodic import (
     FAMILIES,
     Adversary,
-    Entrant,
     Reconstruction,
     Robust,
-    Row,
+    SweepLearner,
+    TrialResult,
     UnknownCorruption,
     figure_data,
     late_leak,
@@ -54,7 +54,7 @@ def seeds(evidence: Evidence, count: int) -> range:
 class Played:
     """What one seed gave."""
 
-    rows: list[Row]
+    rows: list[TrialResult]
     passed: bool
     shown: str
 
@@ -64,9 +64,9 @@ class Experiment:
     """`learner` must pass and each control must fail. `calibration` is (misses, seeds)."""
 
     description: str
-    play: Callable[[Entrant, int], Played]
-    learner: Entrant
-    controls: Mapping[str, Entrant]
+    play: Callable[[SweepLearner, int], Played]
+    learner: SweepLearner
+    controls: Mapping[str, SweepLearner]
     calibration: tuple[int, int]
     lead: int = 2
 
@@ -79,7 +79,7 @@ class Experiment:
         undecided = tail(SEEDS, (SEEDS - self.lead) // 2 + 1, p)
         return rounded_up(ruin + undecided)
 
-    def test(self, evidence: Evidence, learner: Entrant | None = None) -> list[Row]:
+    def test(self, evidence: Evidence, learner: SweepLearner | None = None) -> list[TrialResult]:
         """Record the test, and return its rows."""
         made, ahead = [], 0
         for seed in seeds(evidence, SEEDS):
@@ -106,11 +106,11 @@ class Experiment:
 
 def runs(
     family: str,
-    learners: Sequence[Entrant],
+    learners: Sequence[SweepLearner],
     episodes: Sequence[int],
     used: Sequence[int],
     corruption: Sequence[Number | None] = (None,),
-) -> list[Row]:
+) -> list[TrialResult]:
     named = {learner_name(learner): learner for learner in learners}
     planned = trials(FAMILIES[family], named, episodes=episodes, corruption=corruption, seeds=used)
     return list(sweep(planned))
@@ -126,8 +126,10 @@ def retuned(
     )
 
 
-def regret_within(family: str, episodes: int, most: Number) -> Callable[[Entrant, int], Played]:
-    def play(learner: Entrant, seed: int) -> Played:
+def regret_within(
+    family: str, episodes: int, most: Number
+) -> Callable[[SweepLearner, int], Played]:
+    def play(learner: SweepLearner, seed: int) -> Played:
         [row] = runs(family, [learner], [episodes], [seed])
         regret = row.regret.value
         return Played([row], regret <= Fraction(most), f"regret {round(regret):,}")
@@ -138,7 +140,7 @@ def regret_within(family: str, episodes: int, most: Number) -> Callable[[Entrant
 TIDE_SHAPES = (2, 2, 2), (2, 4, 4), (3, 3, 2), (4, 2, 3), (5, 3, 2)  # H, width, actions
 
 
-def _tide_slopes(learner: Entrant, seed: int) -> Played:
+def _tide_slopes(learner: SweepLearner, seed: int) -> Played:
     """Short runs are noisy and cheap, so four are averaged. It stops at a shape that misses."""
     rows, slopes, passed = [], [], True
     for horizon, width, actions in TIDE_SHAPES:
@@ -213,7 +215,7 @@ UNKNOWN = Experiment(
 )
 
 
-def figure(rows: list[Row], x: str, title: str, caption: str) -> dict[str, Any]:
+def figure(rows: list[TrialResult], x: str, title: str, caption: str) -> dict[str, Any]:
     data = figure_data(rows, x, title)
     spread = data["caption"] if len({row.seed for row in rows}) > 1 else "Each point is one run."
     return data | {"caption": f"{caption} {spread}"}

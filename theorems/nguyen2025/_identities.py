@@ -12,7 +12,7 @@ from superlevel.strategies import histories, layouts
 from ._formulas import advantage
 
 HISTORY = inputs(
-    history=histories(layouts(min_horizon=2, max_horizon=3, min_actions=2), books=True)
+    history=histories(layouts(min_horizon=2, max_horizon=3, min_actions=2), with_bonuses=True)
 )
 EPISODE_KERNEL = Assumption(
     name="episode-kernel",

@@ -4,7 +4,7 @@ from fractions import Fraction
 from superlevel import Evidence, claim
 from superlevel.episodic import (
     History,
-    Values,
+    ValueFunctions,
     backward,
     evaluate,
     inner,
@@ -67,7 +67,7 @@ def identities(evidence: Evidence) -> None:
         evidence.identity("the recursion gives the sum over paths", residuals, shape=shape)
 
 
-def with_v(rule: Callable[[Vector, Vector], Fraction]) -> Callable[..., Values]:
+def with_v(rule: Callable[[Vector, Vector], Fraction]) -> Callable[..., ValueFunctions]:
     """`evaluate`, with V(s) = rule(pi(s), Q(s))."""
     return lambda layout, P, losses, pi: backward(layout, P, losses, lambda s, q: rule(pi[s], q))
 

@@ -54,7 +54,7 @@ def confidence_set(evidence: Evidence, enlargement: Fraction) -> None:
         rows = zip(boxes.low[0], boxes.high[0], strict=True)
         width = min(high - low for ends in rows for low, high in zip(*ends, strict=True))
         made += 1
-        if not boxes.contain(level.reference):
+        if not boxes.contains(level.reference):
             lost += 1
         elif width > Fraction(3, 4):
             wide += 1

@@ -2,7 +2,7 @@ from fractions import Fraction
 from typing import Any
 
 from superlevel import Assumption, Evidence, claim
-from superlevel.episodic import Reconstruction, Robust, Row
+from superlevel.episodic import Reconstruction, Robust, TrialResult
 
 from . import _glossary as glossary
 from ._experiments import LATE_LEAK, TIDE, figure, runs, seeds
@@ -61,7 +61,7 @@ def on_the_late_leak(evidence: Evidence, guess_share: Fraction) -> None:
     LATE_LEAK.test(evidence, Reconstruction(guess_share * 1024))
 
 
-def figures(tides: list[Row], used: range) -> list[dict[str, Any]]:
+def figures(tides: list[TrialResult], used: range) -> list[dict[str, Any]]:
     presets = [Robust(preset) for preset in ("practical", "certified", "theory")]
     ladders = runs("ladder", presets, (2**12, 2**14, 2**16, 2**18), used)
     locks = runs("lock", [Robust()], [2**10], used, (0, 1472, 2944, 5888))

@@ -90,7 +90,7 @@ def regret(
             nodes=nodes,
             single=certificate is not None,
         )
-        results = regret_results.Results(adversary, planned, repairs, out)
+        results = regret_results.RegretResults(adversary, planned, repairs, out)
         if certificate:
             results.certify(certificate)
         else:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -11,10 +11,10 @@ from typing import Any
 from superlevel.episodic import (
     FAMILIES,
     Adversary,
-    Entrant,
     Family,
     Reconstruction,
     Robust,
+    SweepLearner,
     Trial,
     UnknownCorruption,
     learner_name,
@@ -59,7 +59,9 @@ class UserFamily:
 
 
 @dataclass(frozen=True, eq=False)
-class Fixed:
+class FileFamily:
+    """The one adversary of a file, whatever is asked for."""
+
     adversary: Adversary
 
     def __call__(self, episodes: int, corruption: Fraction | None) -> Adversary:
@@ -81,13 +83,13 @@ def plan(
     """The trials, and what reading the adversary's file repaired."""
     lengths = [_length(word) for word in _numbers(episodes, "--episodes")]
     targets = [_number(word, "--corruption") for word in _numbers(corruption, "--corruption")]
-    entrants, family = _entrants(learners, _words(presets), single), _family(adversary)
-    if guess is not None and not any(isinstance(e, Robust | UserCode) for e in entrants.values()):
+    named, family = _learners(learners, _words(presets), single), _family(adversary)
+    if guess is not None and not any(isinstance(e, Robust | UserCode) for e in named.values()):
         raise InputError(
             "--guess is for the robust learner or your own; plain and unknown take none"
         )
     repairs: tuple[str, ...] = ()
-    if isinstance(family, Fixed):
+    if isinstance(family, FileFamily):
         if targets or set(lengths) - {family.adversary.episodes}:
             raise InputError(
                 f"{adversary} fixes its {family.adversary.episodes} episodes and their corruption; "
@@ -96,7 +98,7 @@ def plan(
         lengths, repairs = [family.adversary.episodes], family.adversary.repairs
     planned = trials(
         family,
-        entrants,
+        named,
         episodes=lengths or _EPISODES[: 1 if single else None],
         corruption=targets or [None],
         seeds=seeds,
@@ -134,22 +136,24 @@ def _length(word: str) -> int:
     return int(number)
 
 
-def _entrants(names: Sequence[str], presets: Sequence[str], single: bool) -> dict[str, Entrant]:
-    entrants: dict[str, Entrant] = {}
+def _learners(
+    names: Sequence[str], presets: Sequence[str], single: bool
+) -> dict[str, SweepLearner]:
+    named: dict[str, SweepLearner] = {}
     for name in dict.fromkeys(_words(names) or ["robust"]):
         if name.lower() in _BUILT_IN:
             default = "certified" if single and name.lower() == "robust" else "practical"
             for preset in map(str.lower, presets or [default]):
                 learner = _BUILT_IN[name.lower()](preset=preset)
-                entrants[learner_name(learner)] = learner
+                named[learner_name(learner)] = learner
         elif _is_code(name):
             code = _code(name, "learner", lambda _, value: hasattr(value, "observe"))
-            entrants[name if code.name in entrants else code.name] = code
+            named[name if code.name in named else code.name] = code
         else:
             raise InputError(_unknown("learner", name, list(_BUILT_IN), "FILE.py::CLASS"))
-    if presets and all(isinstance(entrant, UserCode) for entrant in entrants.values()):
+    if presets and all(isinstance(each, UserCode) for each in named.values()):
         raise InputError("--preset is for the built-in learners, and none is chosen")
-    return entrants
+    return named
 
 
 def _family(name: str) -> Family:
@@ -158,7 +162,7 @@ def _family(name: str) -> Family:
     if _is_code(name):
         return UserFamily(_code(name, "adversary", lambda key, _: key == "adversary"))
     if Path(name).suffix or Path(name).exists():
-        return Fixed(load_adversary(name))
+        return FileFamily(load_adversary(name))
     raise InputError(_unknown("adversary", name, list(FAMILIES), "FILE.json or FILE.py::FUNCTION"))
 
 
@@ -173,7 +177,7 @@ def _is_code(name: str) -> bool:
     return name.partition("::")[0].endswith(".py")
 
 
-def _code(target: str, kind: str, is_default: Any) -> UserCode:
+def _code(target: str, kind: str, is_default: Callable[[str, Any], bool]) -> UserCode:
     """The name may be left out if the file has just one thing that fits."""
     path, _, name = target.partition("::")
     file, source = Path(path), read_bytes(path)

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import asdict
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -14,14 +15,14 @@ from filelock import FileLock
 from superlevel.campaign import Workers
 from superlevel.cli import output
 from superlevel.cli.regret_planning import UserCode
-from superlevel.episodic import Bounds, Row, Trial, figure_data, rows_csv, summarize, sweep
+from superlevel.episodic import Summary, Trial, TrialResult, figure_data, rows_csv, summarize, sweep
 from superlevel.errors import InputError
 from superlevel.exact.numbers import decimal
 from superlevel.files import OutputFolder
 from superlevel.wording import printable
 
 
-class Results:
+class RegretResults:
     def __init__(
         self, adversary: str, planned: Sequence[Trial], repairs: Sequence[str], out: Path
     ) -> None:
@@ -36,7 +37,7 @@ class Results:
         self.plots = {x: f"regret/{stem}-against-{x}.png" for x in varied if len(varied[x]) > 1}
         for name in (self.csv, *self.plots.values()):
             self.folder.require_ours(name)
-        self.rows: list[Row] = []
+        self.rows: list[TrialResult] = []
         self.files: list[Path] = []
         self.certificate: dict[str, Any] | None = None
         self.interrupted = False
@@ -51,16 +52,13 @@ class Results:
                     bar.advance(task)
         except KeyboardInterrupt:
             self.interrupted = True
-            print(
-                f"interrupted after {len(self.rows)} of {len(self.planned)} runs", file=sys.stderr
-            )
+            done = f"{len(self.rows)} of {len(self.planned)} runs"
+            print(f"interrupted after {done}", file=sys.stderr)
         except Exception:
             if self.rows:
                 self.save()
-                print(
-                    f"the runs that finished are in {printable(str(self.files[0]))}",
-                    file=sys.stderr,
-                )
+                saved = printable(str(self.files[0]))
+                print(f"the runs that finished are in {saved}", file=sys.stderr)
             raise
 
     def certify(self, path: Path) -> None:
@@ -76,10 +74,10 @@ class Results:
             key=lambda row: place.get((row.learner, row.episodes, row.target, row.seed), 0)
         )
         self.files = [self._add_to_csv()]
+        title = printable(f"Regret on {Path(self.adversary).name}: mean and range over seeds")
         for x, name in self.plots.items():
             from superlevel.plots.regret import regret_figure
 
-            title = printable(f"Regret on {Path(self.adversary).name}: mean and range over seeds")
             picture = io.BytesIO()
             regret_figure(figure_data(self.rows, x, title)).savefig(picture, format="png")
             self.files.append(self.folder.write(name, picture.getvalue()))
@@ -99,11 +97,8 @@ class Results:
             raise InputError(f"cannot write into {self.folder.root}: {error.strerror}") from error
 
     def print_json(self) -> None:
-        def ends(bounds: Bounds) -> dict[str, Fraction]:
-            return {"lower": bounds.lower, "upper": bounds.upper}
-
         runs = [
-            row._asdict() | {"corruption": ends(row.corruption), "regret": ends(row.regret)}
+            row._asdict() | {"corruption": asdict(row.corruption), "regret": asdict(row.regret)}
             for row in self.rows
         ]
         output.print_json(
@@ -122,35 +117,11 @@ class Results:
             output.say(f"repaired: {repair}")
         if not self.rows:
             return
-        summaries = summarize(self.rows)
-        bounded = any(summary.bound for summary in summaries)
-        output.print_table(
-            (
-                "learner",
-                "T",
-                "C^P",
-                "runs",
-                "mean R_T",
-                "range",
-                "R_T/T",
-                "R_T/F",
-                *["U"] * bounded,
-            ),
-            (
-                (
-                    summary.learner,
-                    summary.episodes,
-                    _span(summary.corruption.lower, summary.corruption.upper),
-                    summary.seeds,
-                    _rough(summary.mean),
-                    _span(summary.low, summary.high) if summary.low < summary.high else None,
-                    decimal(summary.mean / summary.episodes, 3),
-                    f"{summary.mean / summary.formula:.2g}",
-                    *[summary.bound and round(summary.bound)] * bounded,
-                )
-                for summary in sorted(summaries, key=lambda summary: summary.learner)
-            ),
-        )
+        summaries = sorted(summarize(self.rows), key=lambda summary: summary.learner)
+        headers = ["learner", "T", "C^P", "runs", "mean R_T", "range", "R_T/T", "R_T/F", "U"]
+        if not any(summary.bound for summary in summaries):
+            headers.remove("U")
+        output.print_table(headers, (_cells(summary)[: len(headers)] for summary in summaries))
         output.say()
         for note in self._notes():
             output.say(note)
@@ -188,6 +159,20 @@ class Results:
                 "its upper end is what learners are told by default."
             )
         return notes
+
+
+def _cells(summary: Summary) -> list[Any]:
+    return [
+        summary.learner,
+        summary.episodes,
+        _span(summary.corruption.lower, summary.corruption.upper),
+        summary.seeds,
+        _rough(summary.mean),
+        _span(summary.low, summary.high) if summary.low < summary.high else None,
+        decimal(summary.mean / summary.episodes, 3),
+        f"{summary.mean / summary.formula:.2g}",
+        summary.bound and round(summary.bound),
+    ]
 
 
 def _rough(value: Fraction) -> str:

@@ -3,7 +3,13 @@
 The built-in learner is a reconstruction of CR-UOB-REPS, not its authors' algorithm.
 """
 
-from superlevel.episodic.adversaries import (
+from superlevel.episodic.adversary import Adversary, Phase, model_numbers, tables_document
+from superlevel.episodic.bounds import CertifiedBounds
+from superlevel.episodic.certified import CertifiedRun, certify_bound
+from superlevel.episodic.comparator import BestPolicy, best_policy
+from superlevel.episodic.corruption import Corruption, corruption, distances, layer_distances
+from superlevel.episodic.decomposition import Episode, History, Terms
+from superlevel.episodic.families import (
     FAMILIES,
     Family,
     fork,
@@ -15,29 +21,22 @@ from superlevel.episodic.adversaries import (
     tide,
     vault,
 )
-from superlevel.episodic.adversary import Adversary, Phase, model_numbers, tables_document
-from superlevel.episodic.bounds import Bounds
-from superlevel.episodic.certified import CertifiedRun, certify_bound
-from superlevel.episodic.comparator import BestPolicy, best_policy
-from superlevel.episodic.corruption import Corruption, corruption, distances, layer_distances
-from superlevel.episodic.decomposition import Episode, History, Terms
 from superlevel.episodic.layout import Kernel, Layout
-from superlevel.episodic.learners import Learner, Setting, Step
+from superlevel.episodic.learners import PathStep, PythonLearner, Setting
 from superlevel.episodic.reconstruction import (
     PRESETS,
     Reconstruction,
     Tuning,
     UnknownCorruption,
     certified_settings,
-    theorem_formula,
 )
-from superlevel.episodic.runs import Run, play
+from superlevel.episodic.runs import LearnerRun, play
 from superlevel.episodic.sweeps import (
-    Entrant,
     Robust,
-    Row,
     Summary,
+    SweepLearner,
     Trial,
+    TrialResult,
     figure_data,
     learner_name,
     rows_csv,
@@ -46,7 +45,7 @@ from superlevel.episodic.sweeps import (
     trials,
 )
 from superlevel.episodic.values import (
-    Values,
+    ValueFunctions,
     backward,
     evaluate,
     inner,
@@ -60,29 +59,29 @@ __all__ = [
     "PRESETS",
     "Adversary",
     "BestPolicy",
-    "Bounds",
+    "CertifiedBounds",
     "CertifiedRun",
     "Corruption",
-    "Entrant",
     "Episode",
     "Family",
     "History",
     "Kernel",
     "Layout",
-    "Learner",
+    "LearnerRun",
+    "PathStep",
     "Phase",
+    "PythonLearner",
     "Reconstruction",
     "Robust",
-    "Row",
-    "Run",
     "Setting",
-    "Step",
     "Summary",
+    "SweepLearner",
     "Terms",
     "Trial",
+    "TrialResult",
     "Tuning",
     "UnknownCorruption",
-    "Values",
+    "ValueFunctions",
     "backward",
     "best_policy",
     "certified_settings",
@@ -108,7 +107,6 @@ __all__ = [
     "summarize",
     "sweep",
     "tables_document",
-    "theorem_formula",
     "tide",
     "trials",
     "vault",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,8 @@ from superlevel.episodic.layout import Kernel, Layout, listed, whole
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Table
 
+BigIntegers = NDArray[np.object_]
+
 MAX_EPISODES = 2**32
 MAX_DENOMINATOR_BITS = 4096
 
@@ -25,6 +28,15 @@ class Phase(NamedTuple):
 
     episodes: int
     cycle: Sequence[tuple[int, int]]
+
+
+class Numerators(NamedTuple):
+    """An adversary in integers: its kernels over one denominator, and its losses over another."""
+
+    kernels: list[BigIntegers]  # for each layer, [kernel][state][action][successor]
+    kernel_unit: int
+    losses: BigIntegers  # [table][state][action]
+    loss_unit: int
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +63,7 @@ class Adversary:
             _checked(phase, f"phase {i}", len(kernels), len(losses))
             for i, phase in enumerate(listed(self.schedule, "the schedule"))
         ]
-        whole(sum(phase.episodes for phase in phases), "the number of episodes", 1, MAX_EPISODES)
+        episode_count(sum(phase.episodes for phase in phases))
         used_kernels, used_losses = (
             {old: new for new, old in enumerate(sorted(set(positions)))}
             for positions in zip(*(pair for phase in phases for pair in phase.cycle), strict=True)
@@ -85,7 +97,7 @@ class Adversary:
         return sum(phase.episodes for phase in self.schedule)
 
     @cached_property
-    def blocks(self) -> Counter[tuple[int, int]]:
+    def counts(self) -> Counter[tuple[int, int]]:
         """How many episodes use each (kernel, loss table)."""
         counts: Counter[tuple[int, int]] = Counter()
         for episodes, cycle in self.schedule:
@@ -115,19 +127,31 @@ class Adversary:
         return self.kernels[k], self.losses[i]
 
     @cached_property
-    def numbers(self) -> dict[str, Any]:
+    def numerators(self) -> Numerators:
+        kernels, losses = self._tables["kernels"], self._tables["losses"]
+        count, actions = len(self.kernels), self.layout.actions
+        rest, layers = np.array(kernels["numerators"], dtype=object).reshape(count, -1), []
+        for here, there in pairwise(self.layout.layers):
+            size = here * actions * there
+            layers.append(rest[:, :size].reshape(count, here, actions, there))
+            rest = rest[:, size:]
+        tables = np.array(losses["numerators"], dtype=object).reshape(len(self.losses), -1, actions)
+        return Numerators(layers, kernels["denominator"], tables, losses["denominator"])
+
+    @cached_property
+    def _tables(self) -> dict[str, Any]:
         return model_numbers(self.layout, self.kernels, self.losses)
 
     def document(self) -> dict[str, Any]:
         """The adversary as certificates state it when the order of episodes does not matter."""
-        kernel_of, loss_of = map(list, zip(*self.blocks, strict=True))
-        order = {"kernel_of": kernel_of, "loss_of": loss_of, "repeats": list(self.blocks.values())}
-        return self.numbers | order
+        kernel_of, loss_of = map(list, zip(*self.counts, strict=True))
+        order = {"kernel_of": kernel_of, "loss_of": loss_of, "repeats": list(self.counts.values())}
+        return self._tables | order
 
     def ordered_document(self) -> dict[str, Any]:
         """The adversary as certificates state it beside a log: episode by episode."""
         kernel_of, loss_of = self.positions(0, self.episodes).T.tolist()
-        return self.numbers | {"kernel_of": kernel_of, "loss_of": loss_of}
+        return self._tables | {"kernel_of": kernel_of, "loss_of": loss_of}
 
     def phased_document(self) -> dict[str, Any]:
         """The adversary as certificates state it for a run that the checker plays."""
@@ -135,13 +159,22 @@ class Adversary:
             {"episodes": n, "kernel_of": [k for k, _ in cycle], "loss_of": [i for _, i in cycle]}
             for n, cycle in self.schedule
         ]
-        return self.numbers | {"phases": phases}
+        return self._tables | {"phases": phases}
 
     def __repr__(self) -> str:
         return (
             f"<Adversary: {self.episodes} episodes on {self.layout}, with {len(self.kernels)} "
             f"kernels and {len(self.losses)} loss tables>"
         )
+
+
+def episode_count(episodes: int) -> int:
+    return whole(episodes, "the number of episodes", 1, MAX_EPISODES)
+
+
+def require_adversary(given: object) -> None:
+    if not isinstance(given, Adversary):
+        raise InputError(f"the adversary must be an Adversary, not {type(given).__name__}")
 
 
 def _checked(phase: Any, name: str, kernels: int, losses: int) -> Phase:

@@ -9,7 +9,7 @@ from superlevel.exact.numbers import decimal
 
 
 @dataclass(frozen=True)
-class Bounds:
+class CertifiedBounds:
     lower: Fraction
     upper: Fraction
     why_open: ClassVar[str] = "the search for the best fixed policy was cut short; raise `nodes`"

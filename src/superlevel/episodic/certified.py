@@ -10,8 +10,8 @@ from superlevel.certificate import Certificate
 from superlevel.checker import Invalid
 from superlevel.checker.episodic import bound as episodic_bound
 from superlevel.checker.episodic.learner import Settings
-from superlevel.episodic.adversary import Adversary
-from superlevel.episodic.bounds import Bounds
+from superlevel.episodic.adversary import Adversary, require_adversary
+from superlevel.episodic.bounds import CertifiedBounds
 from superlevel.episodic.comparator import DEFAULT_NODES, best_policy
 from superlevel.episodic.corruption import corruption
 from superlevel.episodic.layout import whole
@@ -26,9 +26,9 @@ class CertifiedRun:
     """`bound` is U. `largest` is the regret of playing each episode's worst policy."""
 
     loss: Fraction
-    regret_bounds: Bounds
+    regret_bounds: CertifiedBounds
     bound: Fraction
-    largest: Bounds
+    largest: CertifiedBounds
     settings: Settings
     certificate: Certificate = field(repr=False)
 
@@ -51,8 +51,7 @@ def certify_bound(
     Raises Rejected for a seed on which one of the bound's four events fails. The chance of that is
     at most 2 delta / 3.
     """
-    if not isinstance(adversary, Adversary):
-        raise InputError(f"the adversary must be an Adversary, not {type(adversary).__name__}")
+    require_adversary(adversary)
     level, delta = corruption(adversary), rational(delta, "delta")
     guess = level.upper if guess is None else checked_guess(guess, "the guess")
     if guess < level.upper:

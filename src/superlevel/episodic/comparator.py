@@ -1,13 +1,13 @@
 """The best fixed policy in hindsight, by branch and bound.
 
 Episodes that share a kernel pool their losses, which leaves one model k for each kernel. By the
-performance difference lemma a policy's total is sum_k V*_k(s_0) plus its waste,
+performance difference lemma a policy's total is sum_k V*_k(s_0) plus its weighted gaps,
 
     sum_k sum_s d_k(s) (Q*_k(s, pi(s)) - V*_k(s)),
 
 where d_k(s) is its chance of reaching s in model k. No term is negative, and fixing the earlier
-layers fixes d in the next. So the search fixes states in order, and bounds a node by the waste so
-far plus the least waste of each open state in its layer. The last layer needs no branching.
+layers fixes d in the next. So the search fixes states in order, and bounds a node by the gaps so
+far plus the least gap of each open state in its layer. The last layer needs no branching.
 """
 
 from dataclasses import dataclass, field
@@ -15,14 +15,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superlevel.certificate import Certificate
-from superlevel.episodic.adversary import Adversary
-from superlevel.episodic.bounds import Bounds
+from superlevel.episodic.adversary import Adversary, BigIntegers
+from superlevel.episodic.bounds import CertifiedBounds
 from superlevel.episodic.layout import whole
-
-Integers = NDArray[np.object_]
 
 DEFAULT_NODES = 200_000
 MAX_NODES = 10**8
@@ -31,30 +28,30 @@ _MAX_CELLS = 150_000_000  # below the checker's limit
 
 
 @dataclass(frozen=True)
-class BestPolicy(Bounds):
+class BestPolicy(CertifiedBounds):
     """Bounds on the least total loss. `policy` has one action per state, and loses `upper`."""
 
     policy: tuple[int, ...]
     nodes: int
     certificate: Certificate = field(repr=False)
 
-    def regret_of(self, loss: Fraction) -> Bounds:
-        return Bounds(loss - self.upper, loss - self.lower)
+    def regret_of(self, loss: Fraction) -> CertifiedBounds:
+        return CertifiedBounds(loss - self.upper, loss - self.lower)
 
 
 class _Node(NamedTuple):
     bound: int
     layer: int
     fixed: tuple[tuple[int, int], ...]  # (state, action), in this layer and the earlier ones
-    chance: Integers  # [kernel][place in this layer]
-    unfixed: list[tuple[int, list[tuple[int, int]]]]  # a state, and its (waste, action) in order
+    chance: BigIntegers  # [kernel][place in this layer]
+    unfixed: list[tuple[int, list[tuple[int, int]]]]  # a state, and its (gap, action) in order
 
 
 def best_policy(adversary: Adversary, *, nodes: int = DEFAULT_NODES) -> BestPolicy:
     """A search that needs more than `nodes` nodes is cut short, and gives certified bounds."""
-    search = _Search(adversary)
+    search = _BranchAndBound(adversary)
     tree, lower, upper, policy = search.run(whole(nodes, "nodes", 1, MAX_NODES))
-    bounds = [Fraction(search.floor + waste, search.scale) for waste in (lower, upper)]
+    bounds = [Fraction(search.optimal_total + gap, search.scale) for gap in (lower, upper)]
     certificate = Certificate(
         "episodic/comparator",
         {"adversary": adversary.document()},
@@ -63,44 +60,29 @@ def best_policy(adversary: Adversary, *, nodes: int = DEFAULT_NODES) -> BestPoli
     return BestPolicy(bounds[0], bounds[1], tuple(policy), len(tree), certificate.checked())
 
 
-def layer_blocks(adversary: Adversary) -> list[Integers]:
-    """For each layer, the kernels' numerators as [kernel][state][action][successor]."""
-    layout, count = adversary.layout, len(adversary.kernels)
-    flat = np.array(adversary.numbers["kernels"]["numerators"], dtype=object).reshape(count, -1)
-    blocks, start = [], 0
-    for here, there in zip(layout.layers, layout.layers[1:], strict=False):
-        stop = start + here * layout.actions * there
-        blocks.append(flat[:, start:stop].reshape(count, here, layout.actions, there))
-        start = stop
-    return blocks
-
-
-class _Search:
-    """In integers: chances in layer h are over D^h, and waste there is over scale / D^h."""
+class _BranchAndBound:
+    """In integers: chances in layer h are over D^h, and gaps there are over scale / D^h."""
 
     def __init__(self, adversary: Adversary) -> None:
         self.layout = layout = adversary.layout
         self.count = len(adversary.kernels)
-        self.kernels = layer_blocks(adversary)
-        losses, unit = adversary.numbers["losses"], adversary.numbers["kernels"]["denominator"]
-        tables = np.array(losses["numerators"], dtype=object).reshape(len(adversary.losses), -1)
-        pooled: Any = np.zeros((self.count, tables.shape[1]), dtype=object)
-        for (k, i), times in adversary.blocks.items():
-            pooled[k] += times * tables[i]
-        pooled = pooled.reshape(self.count, -1, layout.actions)
-        self.scale = losses["denominator"] * unit**layout.horizon
-        self.waste: list[Integers] = []
+        self.kernels, unit, losses, loss_unit = adversary.numerators
+        pooled: Any = np.zeros((self.count, *losses.shape[1:]), dtype=object)
+        for (k, i), times in adversary.counts.items():
+            pooled[k] += times * losses[i]
+        self.scale = loss_unit * unit**layout.horizon
+        self.gaps: list[BigIntegers] = []
         value: Any = np.zeros((self.count, 1), dtype=object)
         for h in reversed(range(layout.horizon)):
             here = layout.ranges[h]
             q = pooled[:, here.start : here.stop] * unit ** (layout.horizon - h)
             q = q + (self.kernels[h] * value[:, None, None, :]).sum(axis=3)
             value = q.min(axis=2)
-            self.waste.insert(0, q - value[:, :, None])
-        self.floor = int(value.sum())
+            self.gaps.insert(0, q - value[:, :, None])
+        self.optimal_total = int(value.sum())
 
-    def _enter(self, bound: int, layer: int, fixed: Any, chance: Integers) -> _Node:
-        costs = (chance[:, :, None] * self.waste[layer]).sum(axis=0).tolist()
+    def _enter(self, bound: int, layer: int, fixed: Any, chance: BigIntegers) -> _Node:
+        costs = (chance[:, :, None] * self.gaps[layer]).sum(axis=0).tolist()
         unfixed = [
             (s, sorted(zip(row, range(self.layout.actions), strict=True)))
             for s, row, reached in zip(self.layout.ranges[layer], costs, chance.T, strict=True)
@@ -117,7 +99,7 @@ class _Search:
         return self._enter(node.bound, node.layer + 1, node.fixed, chance)
 
     def run(self, budget: int) -> tuple[str, int, int, list[int]]:
-        """The tree in preorder, bounds on the least waste, and the best policy found."""
+        """The tree in preorder, bounds on the least total gap, and the best policy found."""
         stack = [self._enter(0, 0, (), np.ones((self.count, 1), dtype=object))]
         marks: list[str] = []
         leaves, cells, work = [], 0, self.count * self.layout.entries
@@ -136,8 +118,8 @@ class _Search:
                 continue
             marks.append("1")
             (s, options), *others = node.unfixed
-            for waste, a in reversed(options):
-                bound = node.bound + waste - options[0][0]
+            for gap, a in reversed(options):
+                bound = node.bound + gap - options[0][0]
                 stack.append(_Node(bound, node.layer, (*node.fixed, (s, a)), node.chance, others))
         assert best is not None  # the first dive always reaches the last layer
         chosen = dict(best.fixed) | {s: options[0][1] for s, options in best.unfixed}

@@ -1,8 +1,9 @@
 """Everything that numba compiles: the reconstructed learner, its master, and the exact total.
 
 It is one file because numba's cache notices changes only in the file of the cached function.
+That cache also records the names `Copies` and `Work`, and an older one fails to load without them.
 Plain loops over preallocated arrays keep compilation short. `walk` also runs uncompiled, for
-learners written in Python.
+learners written in Python. Throughout, `first[h]` is the first state of layer h.
 """
 
 import math
@@ -25,8 +26,9 @@ ETA, GAMMA, LOG_FACTOR, C1, C2, C3, BETA, BETA_C, THETA, RHO, GUESS = range(11)
 
 def _helper(function: Function) -> Function:
     # Helpers allocate nothing, so they can skip the reference counting of every array passed.
-    options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    return cast(Function, register_jitable(**options)(function))
+    # Unless they are inlined, each call copies the descriptors of all those arrays.
+    options = {"_nrt": False, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, register_jitable(error_model="numpy", **options)(function))
 
 
 class Copies(NamedTuple):
@@ -61,13 +63,13 @@ class Work(NamedTuple):
 
 
 @_helper
-def walk(first: Integers, kernel: Floats, policy: Floats, luck: Floats, path: Integers) -> None:
-    """Play one episode, with two uniform numbers of `luck` for each step."""
+def walk(first: Integers, kernel: Floats, policy: Floats, uniforms: Floats, path: Integers) -> None:
+    """Play one episode, with two uniform numbers for each step."""
     s = 0
     for h in range(len(first) - 2):
-        a = _draw(policy[s], luck[2 * h])
+        a = _draw(policy[s], uniforms[2 * h])
         path[h, 0], path[h, 1] = s, a
-        s = first[h + 1] + _draw(kernel[s, a], luck[2 * h + 1])
+        s = first[h + 1] + _draw(kernel[s, a], uniforms[2 * h + 1])
     path[len(first) - 2, 0] = s
 
 
@@ -280,34 +282,31 @@ def play_episodes(
     kernels: Floats,
     losses: Floats,
     positions: Integers,
-    luck: Floats,
+    uniforms: Floats,
     copies: Copies,
     work: Work,
     master: Floats,
     episodes: float,
     policies: Integers,
     paths: Integers,
-    books: Floats,
+    tables: Floats,
 ) -> None:
-    """Play some episodes. A master with no arms means one learner, which sees every episode.
-
-    Logs each policy and, unless they are empty, the paths and the books: Qhat and B.
-    """
+    """Play one `simulation.Batch`. A master with no arms means one learner, which sees all."""
     states, actions = work.policy.shape
     horizon, arms = len(first) - 2, master.shape[1]
     for t in range(len(positions)):
         c, arm, feedback = 0, 0, 1.0
         if arms > 0:
             _weigh_arms(master, episodes)
-            arm, levels = _draw(master[2], luck[t, 2 * horizon]), len(copies.tuning) // arms
+            arm, levels = _draw(master[2], uniforms[t, 2 * horizon]), len(copies.tuning) // arms
             c, rate = arm * levels, 0.5
             while master[2, arm] <= rate and c + 1 < (arm + 1) * levels:
                 c, rate = c + 1, rate / 2.0
             feedback = rate / master[2, arm]
         table = losses[positions[t, 1]]
         _exponential_weights(copies.score[c], copies.tuning[c, ETA], work.policy)
-        walk(first, kernels[positions[t, 0]], work.policy, luck[t], work.path)
-        if luck[t, 2 * horizon + 1] < feedback:
+        walk(first, kernels[positions[t, 0]], work.policy, uniforms[t], work.path)
+        if uniforms[t, 2 * horizon + 1] < feedback:
             _learn(c, first, table, copies, work)
         for h in range(horizon):
             s, a = work.path[h, 0], work.path[h, 1]
@@ -318,8 +317,8 @@ def play_episodes(
         for s in range(states):
             for a in range(actions):
                 policies[t, s, a] = int(work.policy[s, a] * UNIT)
-                if len(books) > 0:
-                    books[t, 0, s, a], books[t, 1, s, a] = work.estimate[s, a], work.bonus[s, a]
+                if len(tables) > 0:
+                    tables[t, 0, s, a], tables[t, 1, s, a] = work.estimate[s, a], work.bonus[s, a]
 
 
 @cached_njit

@@ -14,9 +14,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from superlevel.certificate import Certificate, vector_document
-from superlevel.episodic.adversary import Adversary
-from superlevel.episodic.bounds import Bounds
-from superlevel.episodic.comparator import Integers, layer_blocks
+from superlevel.episodic.adversary import Adversary, BigIntegers
+from superlevel.episodic.bounds import CertifiedBounds
 from superlevel.episodic.layout import Kernel, Layout
 from superlevel.exact.linear_program import at_least, equal, minimize, optimum
 
@@ -24,7 +23,7 @@ MAX_PROGRAM = 6_000  # variables in one layer's linear program
 
 
 @dataclass(frozen=True)
-class Corruption(Bounds):
+class Corruption(CertifiedBounds):
     """Bounds on C^P. The kernel `reference` costs `upper`; it need not be the only such kernel."""
 
     reference: Kernel = field(repr=False)
@@ -34,28 +33,23 @@ class Corruption(Bounds):
     )
 
 
-class _Layer(NamedTuple):
+class _LayerBounds(NamedTuple):
     """Distances and `reference` are in units of the kernels' common denominator."""
 
     lower: Any
     upper: Any
-    reference: Integers  # [pair][successor]
-    dual: Integers  # [kernel][pair][successor]
+    reference: BigIntegers  # [pair][successor]
+    dual: BigIntegers  # [kernel][pair][successor]
 
 
 def corruption(adversary: Adversary) -> Corruption:
     uses = [0] * len(adversary.kernels)
-    for (k, _), times in adversary.blocks.items():
+    for (k, _), times in adversary.counts.items():
         uses[k] += times
-    unit = adversary.numbers["kernels"]["denominator"]
-    layers = [
-        _solve(block.reshape(len(uses), -1, block.shape[3]), uses, unit)
-        for block in layer_blocks(adversary)
-    ]
-    bounds = [
-        Fraction(sum(ends), unit)
-        for ends in zip(*((x.lower, x.upper) for x in layers), strict=True)
-    ]
+    blocks, unit, _, _ = adversary.numerators
+    layers = [_solve(block.reshape(len(uses), -1, block.shape[3]), uses, unit) for block in blocks]
+    lower = Fraction(sum(layer.lower for layer in layers), unit)
+    upper = Fraction(sum(layer.upper for layer in layers), unit)
     rows = [tuple(Fraction(p, unit) for p in row) for layer in layers for row in layer.reference]
     actions = adversary.layout.actions
     reference = tuple(tuple(rows[i : i + actions]) for i in range(0, len(rows), actions))
@@ -63,10 +57,10 @@ def corruption(adversary: Adversary) -> Corruption:
     witness = {
         "reference": vector_document(p for row in rows for p in row),
         "dual": vector_document(dual.ravel().tolist()),
-        "bounds": bounds,
+        "bounds": [lower, upper],
     }
     certificate = Certificate("episodic/corruption", {"adversary": adversary.document()}, witness)
-    return Corruption(bounds[0], bounds[1], reference, certificate.checked())
+    return Corruption(lower, upper, reference, certificate.checked())
 
 
 def distances(kernel: Kernel, reference: Kernel) -> tuple[tuple[Fraction, ...], ...]:
@@ -84,7 +78,7 @@ def layer_distances(layout: Layout, kernel: Kernel, reference: Kernel) -> tuple[
     return tuple(max(max(table[s]) for s in here) for here in layout.ranges[:-1])
 
 
-def _solve(rows: Integers, uses: list[int], unit: int) -> _Layer:
+def _solve(rows: BigIntegers, uses: list[int], unit: int) -> _LayerBounds:
     """Kernels that agree on this layer are solved as one, and share its dual vectors."""
     keys = [tuple(block) for block in rows.reshape(len(uses), -1).tolist()]
     merged: Counter[tuple[int, ...]] = Counter()
@@ -105,7 +99,7 @@ def _solve(rows: Integers, uses: list[int], unit: int) -> _Layer:
     return layer._replace(dual=np.array(dual))
 
 
-def _by_pairing(rows: Integers, counts: tuple[int, ...]) -> _Layer:
+def _by_pairing(rows: BigIntegers, counts: tuple[int, ...]) -> _LayerBounds:
     """The commonest kernel as reference, and episodes paired off by the triangle inequality.
 
     The bounds meet if that kernel is used in at least half of the episodes.
@@ -122,10 +116,10 @@ def _by_pairing(rows: Integers, counts: tuple[int, ...]) -> _Layer:
             dual[k, worst] += sign * pairs * np.sign(difference[worst])
             left[k] -= pairs
         common, rare = common + (not left[common]), rare - (not left[rare])
-    return _Layer(lower, upper, rows[0], dual)
+    return _LayerBounds(lower, upper, rows[0], dual)
 
 
-def _by_program(rows: Integers, counts: tuple[int, ...], unit: int) -> _Layer | None:
+def _by_program(rows: BigIntegers, counts: tuple[int, ...], unit: int) -> _LayerBounds | None:
     """Minimise sum N_k c_k, where c_k >= 2 sum_s' u and u >= max(P_k - P, 0) at each pair."""
     count, pairs, width = rows.shape
     profiles = [tuple(rows[:, pair].ravel()) for pair in range(pairs)]
@@ -153,4 +147,6 @@ def _by_program(rows: Integers, counts: tuple[int, ...], unit: int) -> _Layer | 
     for entry, constraint in excess.items():
         dual[entry] = best.multipliers[constraint]
     # The multipliers lie in [0, 2 lambda]; a shift leaves the bound alone and halves the norm.
-    return _Layer(best.value, best.value, reference, dual - dual.max(axis=2, keepdims=True) / 2)
+    return _LayerBounds(
+        best.value, best.value, reference, dual - dual.max(axis=2, keepdims=True) / 2
+    )

@@ -18,25 +18,25 @@ class Setting(NamedTuple):
     seed: int
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     state: int
     action: int
     loss: Fraction
 
 
-class Learner(Protocol):
+class PythonLearner(Protocol):
     def policy(self) -> Any:
         """The next episode's policy: `[state][action]` probabilities, or one action per state."""
 
-    def observe(self, path: Sequence[Step]) -> None:
+    def observe(self, path: Sequence[PathStep]) -> None:
         """The episode just played, one step for each layer but the last."""
 
 
-LearnerFactory = Callable[[Setting], Learner]
+LearnerFactory = Callable[[Setting], PythonLearner]
 
 
 @contextmanager
-def blamed(what: str, when: str = "") -> Iterator[None]:
+def as_input_error(what: str, when: str = "") -> Iterator[None]:
     """Report an exception in a user's code as bad input, with the line that raised it."""
     try:
         yield

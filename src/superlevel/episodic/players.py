@@ -2,118 +2,35 @@
 
 import math
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superlevel.episodic import compiled
-from superlevel.episodic.adversary import Adversary
-from superlevel.episodic.comparator import layer_blocks
-from superlevel.episodic.compiled import UNIT, Floats, Integers
+from superlevel.episodic.compiled import UNIT, Integers
 from superlevel.episodic.layout import Kernel
-from superlevel.episodic.learners import Learner, Step, blamed
+from superlevel.episodic.learners import PathStep, PythonLearner, as_input_error
 from superlevel.episodic.reconstruction import Reconstruction, UnknownCorruption
+from superlevel.episodic.simulation import Batch, Environment, require_size
 from superlevel.errors import InputError
 
-MAX_ARRAY = 50_000_000  # numbers in one of the simulation's arrays
-_LARGEST_MODULUS = 2**26 - 1  # 1,024 products of two residues then add up within 64 bits
 _ROUNDING = 1e-5  # how far a learner's row may be from 1: single precision passes
 
 
-class Batch(NamedTuple):
-    """Consecutive episodes, with room for their log. `paths` and `books` may be empty."""
-
-    start: int
-    positions: Integers
-    luck: Floats
-    policies: Integers
-    paths: Integers
-    books: Floats
-
-
-class Arena:
-    """An adversary in rectangular arrays: floats to sample from, and integers to add up."""
-
-    def __init__(self, adversary: Adversary) -> None:
-        self.adversary, self.layout = adversary, adversary.layout
-        layout, numbers = self.layout, adversary.numbers
-        self.first = np.array([0, *(here.stop for here in layout.ranges)])
-        self.shape = (layout.states - 1, layout.actions, max(layout.layers))
-        require_room(len(adversary.kernels) * math.prod(self.shape), "the kernels")
-        self.kernel_tops = np.zeros((len(adversary.kernels), *self.shape), dtype=object)
-        for here, block in zip(layout.ranges, layer_blocks(adversary), strict=False):
-            self.kernel_tops[:, here.start : here.stop, :, : block.shape[3]] = block
-        tops = np.array(numbers["losses"]["numerators"], dtype=object)
-        self.loss_tops = tops.reshape(-1, *self.shape[:2])
-        self.kernels = (self.kernel_tops / numbers["kernels"]["denominator"]).astype(float)
-        self.losses = (self.loss_tops / numbers["losses"]["denominator"]).astype(float)
-
-
-def require_room(numbers: int, what: str) -> None:
-    if numbers > MAX_ARRAY:
-        raise InputError(f"{what} would take {numbers:,} numbers; the limit is {MAX_ARRAY:,}")
-
-
-class Ledger:
-    """The learner's exact total expected loss, from its residues modulo several small numbers."""
-
-    def __init__(self, arena: Arena) -> None:
-        self.arena, layout, numbers = arena, arena.layout, arena.adversary.numbers
-        step = UNIT * numbers["kernels"]["denominator"]
-        self.scale = numbers["losses"]["denominator"] * UNIT * step ** (layout.horizon - 1)
-        lifts = np.array([step ** (layout.horizon - 1 - h) for h in layout.layer_of], dtype=object)
-        self.tables: dict[int, tuple[NDArray[np.uint64], NDArray[np.uint64]]] = {}
-        self.product, modulus = 1, _LARGEST_MODULUS
-        while self.product <= self.scale * layout.horizon * arena.adversary.episodes:
-            if math.gcd(modulus, self.product) == 1:
-                kernels, losses, lift = (
-                    (tops % modulus).astype(np.uint64)
-                    for tops in (arena.kernel_tops, arena.loss_tops, lifts[:, None])
-                )
-                self.tables[modulus] = kernels, losses * lift % np.uint64(modulus)
-                self.product *= modulus
-            modulus -= 2
-        self.residues = dict.fromkeys(self.tables, 0)
-
-    def add(self, batch: Batch) -> None:
-        first, policies = self.arena.first, batch.policies.view(np.uint64)
-        value = np.zeros(self.arena.layout.states, dtype=np.uint64)
-        for modulus, (kernels, losses) in self.tables.items():
-            self.residues[modulus] += int(
-                compiled.add_losses(
-                    first, kernels, losses, batch.positions, policies, np.uint64(modulus), value
-                )
-            )
-
-    def total(self) -> Fraction:
-        """By the Chinese remainder theorem: the moduli multiply to more than any possible total."""
-        scaled = sum(
-            residue * (others := self.product // modulus) * pow(others, -1, modulus)
-            for modulus, residue in self.residues.items()
-        )
-        return Fraction(scaled % self.product, self.scale)
-
-
 class CompiledPlayer:
-    def __init__(self, arena: Arena, learner: Reconstruction | UnknownCorruption) -> None:
-        self.arena, layout, episodes = arena, arena.layout, arena.adversary.episodes
-        if isinstance(learner, Reconstruction):
-            arms, tunings = 0, [(*learner.tuning(layout, episodes, learner.level), learner.level)]
-        else:
-            guesses = learner.arms(episodes)
-            arms = len(guesses)
-            tunings = [
-                (*learner.tuning(layout, max(1, episodes / 2 ** (k + 1)), guess), guess / 2**k)
-                for guess in guesses
-                for k in range(episodes.bit_length())
-            ]
+    def __init__(
+        self, environment: Environment, learner: Reconstruction | UnknownCorruption
+    ) -> None:
+        self.environment, layout = environment, environment.layout
+        episodes = environment.adversary.episodes
+        tunings = [(*tuning, guess) for tuning, guess in learner.copies(layout, episodes)]
+        arms = len(learner.arms(episodes)) if isinstance(learner, UnknownCorruption) else 0
         self.master = np.zeros((3, arms))
         self.master[1] = arms
-        count, (states, actions, width) = len(tunings), arena.shape
-        require_room(count * math.prod(arena.shape), "the learner's confidence sets")
-        pairs, entries = (count, states, actions), (count, *arena.shape)
-        extremes = np.zeros((count, 2, *arena.shape))
+        count, (states, actions, width) = len(tunings), environment.shape
+        require_size(count * math.prod(environment.shape), "the learner's confidence sets")
+        pairs, entries = (count, states, actions), (count, *environment.shape)
+        extremes = np.zeros((count, 2, *environment.shape))
         extremes[:, 0] = 1
         extremes[:, 1, [s for s in range(states) if len(layout.successors(s)) == 1]] = -1
         self.copies = compiled.Copies(
@@ -143,25 +60,15 @@ class CompiledPlayer:
         )
 
     def play(self, batch: Batch) -> None:
-        arena = self.arena
-        compiled.play_episodes(
-            arena.first,
-            arena.kernels,
-            arena.losses,
-            batch.positions,
-            batch.luck,
-            self.copies,
-            self.work,
-            self.master,
-            float(arena.adversary.episodes),
-            batch.policies,
-            batch.paths,
-            batch.books,
-        )
+        environment = self.environment
+        model = environment.first, environment.kernels, environment.losses
+        learner = self.copies, self.work, self.master, float(environment.adversary.episodes)
+        log = batch.policies, batch.paths, batch.tables
+        compiled.play_episodes(*model, batch.positions, batch.uniforms, *learner, *log)
 
     def intervals(self) -> list[Kernel]:
         """The ends of the intervals that lay within the first copy's boxes in every epoch."""
-        layout = self.arena.layout
+        layout = self.environment.layout
         return [
             tuple(
                 tuple(tuple(map(Fraction, row[: len(layout.successors(s))])) for row in rows)
@@ -172,33 +79,34 @@ class CompiledPlayer:
 
 
 class PythonPlayer:
-    def __init__(self, arena: Arena, learner: Learner) -> None:
+    def __init__(self, environment: Environment, learner: PythonLearner) -> None:
         for method in ("policy", "observe"):
             if not callable(getattr(learner, method, None)):
                 raise InputError(f"the learner ({type(learner).__name__}) has no method {method}()")
-        self.arena, self.learner = arena, learner
-        self.states = np.arange(arena.shape[0])
+        self.environment, self.learner = environment, learner
+        self.states = np.arange(environment.shape[0])
 
     def play(self, batch: Batch) -> None:
-        arena = self.arena
-        first, tables = arena.first.tolist(), arena.adversary.losses
-        path = np.zeros((arena.layout.horizon + 1, 2), dtype=np.int64)
-        rows = zip(batch.positions.tolist(), batch.luck.tolist(), strict=True)
-        for t, ((k, i), luck) in enumerate(rows):
+        environment = self.environment
+        first, tables = environment.first.tolist(), environment.adversary.losses
+        path = np.zeros((environment.layout.horizon + 1, 2), dtype=np.int64)
+        rows = zip(batch.positions.tolist(), batch.uniforms.tolist(), strict=True)
+        for t, ((k, i), uniforms) in enumerate(rows):
             where = f"episode {batch.start + t}"
-            with blamed("the learner's policy()", where):
+            with as_input_error("the learner's policy()", where):
                 wanted = self.learner.policy()
             batch.policies[t] = self._rounded(wanted, f"the learner's policy in {where}")
-            compiled.walk(first, arena.kernels[k], (batch.policies[t] / UNIT).tolist(), luck, path)
+            policy = (batch.policies[t] / UNIT).tolist()
+            compiled.walk(first, environment.kernels[k], policy, uniforms, path)
             if len(batch.paths):
                 batch.paths[t] = path[:-1]
-            steps = [Step(s, a, tables[i][s][a]) for s, a in path[:-1].tolist()]
-            with blamed("the learner's observe()", where):
+            steps = [PathStep(s, a, tables[i][s][a]) for s, a in path[:-1].tolist()]
+            with as_input_error("the learner's observe()", where):
                 self.learner.observe(steps)
 
     def _rounded(self, wanted: Any, name: str) -> Integers:
         """Down to multiples of 1 / UNIT, with the remainder on the first likeliest action."""
-        shape = self.arena.shape[:2]
+        shape = self.environment.shape[:2]
         try:
             table = np.asarray(wanted, dtype=float)
         except (TypeError, ValueError, OverflowError):

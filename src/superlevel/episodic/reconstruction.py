@@ -148,6 +148,10 @@ class Reconstruction(_Tuned):
         """Whether this is the learner for which the bound U is proved."""
         return self.preset == "certified" and not self.changes
 
+    def copies(self, layout: Layout, episodes: int) -> list[tuple[Tuning, Fraction]]:
+        """The tuning and the guess of each learner that plays: here, just one."""
+        return [(self.tuning(layout, episodes, self.level), self.level)]
+
 
 @dataclass(frozen=True)
 class UnknownCorruption(_Tuned):
@@ -163,6 +167,14 @@ class UnknownCorruption(_Tuned):
         if not 1 <= len(self.guesses) <= 64:
             raise InputError("the reduction needs from 1 to 64 guesses")
         return [checked_guess(guess, "a guess") for guess in self.guesses]
+
+    def copies(self, layout: Layout, episodes: int) -> list[tuple[Tuning, Fraction]]:
+        """For each arm, copy k expects to see one episode in 2^(k+1)."""
+        return [
+            (self.tuning(layout, max(1, episodes / 2 ** (k + 1)), guess), guess / 2**k)
+            for guess in self.arms(episodes)
+            for k in range(episodes.bit_length())
+        ]
 
 
 def checked_guess(guess: Number, name: str) -> Fraction:

@@ -13,21 +13,21 @@ from typing import Any, NamedTuple
 
 from superlevel.campaign import Workers
 from superlevel.certificate import Certificate
-from superlevel.episodic.adversaries import Family
-from superlevel.episodic.adversary import MAX_EPISODES, Adversary
-from superlevel.episodic.bounds import Bounds
+from superlevel.episodic.adversary import Adversary, episode_count
+from superlevel.episodic.bounds import CertifiedBounds
 from superlevel.episodic.certified import CertifiedRun, certify_bound
 from superlevel.episodic.comparator import DEFAULT_NODES, BestPolicy, best_policy
 from superlevel.episodic.corruption import corruption
+from superlevel.episodic.families import Family
 from superlevel.episodic.layout import whole
-from superlevel.episodic.learners import blamed
+from superlevel.episodic.learners import as_input_error
 from superlevel.episodic.reconstruction import (
     Reconstruction,
     UnknownCorruption,
     checked_guess,
     theorem_formula,
 )
-from superlevel.episodic.runs import MAX_SEED, AnyLearner, Run, play
+from superlevel.episodic.runs import MAX_SEED, AnyLearner, LearnerRun, play
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Number, decimal, rational, text
 
@@ -46,10 +46,10 @@ class Robust:
         Reconstruction(preset=self.preset)
 
 
-Entrant = AnyLearner | Robust
+SweepLearner = AnyLearner | Robust
 
 
-def learner_name(learner: Entrant) -> str:
+def learner_name(learner: SweepLearner) -> str:
     """What tables and plots call a learner."""
     if not isinstance(learner, Robust | Reconstruction | UnknownCorruption):
         return getattr(learner, "__name__", type(learner).__name__)
@@ -59,17 +59,17 @@ def learner_name(learner: Entrant) -> str:
     return f"{kind} reconstruction, {learner.preset}"
 
 
-class Row(NamedTuple):
+class TrialResult(NamedTuple):
     """One run. `target` is the corruption that its family was asked for."""
 
     learner: str
     episodes: int
     target: Fraction | None
     seed: int
-    corruption: Bounds
+    corruption: CertifiedBounds
     guess: Fraction | None
     loss: Fraction
-    regret: Bounds
+    regret: CertifiedBounds
     formula: float  # F of Theorem 1, with constant 1 and no logarithms
     bound: float | None = None  # U, for the certified preset with a guess of at least C^P
 
@@ -78,21 +78,21 @@ class Row(NamedTuple):
 class Trial:
     family: Family
     name: str
-    learner: Entrant
+    learner: SweepLearner
     episodes: int
     target: Fraction | None
     seed: int
     guess: Fraction | None
     nodes: int
 
-    def play(self, *, log: bool = False) -> tuple[Row, Run]:
+    def play(self, *, log: bool = False) -> tuple[TrialResult, LearnerRun]:
         adversary, best, level = _prepared(self.family, self.episodes, self.target, self.nodes)
         learner, guess = self._told(level)
         told = None if isinstance(learner, Reconstruction | UnknownCorruption) else guess
         run = play(adversary, learner, seed=self.seed, log=log, guess=told, best=best)
         return self._row(adversary, level, guess, run, run.bound), run
 
-    def certify(self) -> tuple[Row, Certificate]:
+    def certify(self) -> tuple[TrialResult, Certificate]:
         """A regret bound for the certified learner, if told enough; otherwise the exact regret."""
         adversary, _, level = _prepared(self.family, self.episodes, self.target, self.nodes)
         learner, guess = self._told(level)
@@ -108,7 +108,7 @@ class Trial:
         # The compiled learner takes another path on the same seed, so the name tells them apart.
         return row._replace(learner=f"{self.name} (checker's run)"), run.certificate
 
-    def _told(self, level: Bounds) -> tuple[AnyLearner, Fraction | None]:
+    def _told(self, level: CertifiedBounds) -> tuple[AnyLearner, Fraction | None]:
         """The learner that plays, and its guess."""
         guess = level.upper if self.guess is None else self.guess
         if isinstance(self.learner, Robust):
@@ -120,33 +120,33 @@ class Trial:
     def _row(
         self,
         adversary: Adversary,
-        level: Bounds,
+        level: CertifiedBounds,
         guess: Fraction | None,
-        run: Run | CertifiedRun,
+        run: LearnerRun | CertifiedRun,
         bound: float | None,
-    ) -> Row:
+    ) -> TrialResult:
         formula = theorem_formula(adversary.layout, self.episodes, level.upper)
         where = (self.name, self.episodes, self.target, self.seed)
-        return Row(*where, level, guess, run.loss, run.regret_bounds, formula, bound)
+        return TrialResult(*where, level, guess, run.loss, run.regret_bounds, formula, bound)
 
 
 @lru_cache(maxsize=1)
 def _prepared(
     family: Family, episodes: int, target: Fraction | None, nodes: int
-) -> tuple[Adversary, BestPolicy, Bounds]:
-    with blamed("making the adversary"):
+) -> tuple[Adversary, BestPolicy, CertifiedBounds]:
+    with as_input_error("making the adversary"):
         adversary = family(episodes, target)
     if not isinstance(adversary, Adversary) or adversary.episodes != episodes:
         raise InputError(
             f"an Adversary of {episodes} episodes was asked for, not {adversary!r:.200}"
         )
     level = corruption(adversary)
-    return adversary, best_policy(adversary, nodes=nodes), Bounds(level.lower, level.upper)
+    return adversary, best_policy(adversary, nodes=nodes), CertifiedBounds(level.lower, level.upper)
 
 
 def trials(
     family: Family,
-    learners: Mapping[str, Entrant],
+    learners: Mapping[str, SweepLearner],
     *,
     episodes: Sequence[int],
     corruption: Sequence[Number | None] = (None,),
@@ -161,7 +161,7 @@ def trials(
     return [
         Trial(family, name, learners[name], length, target, seed, told, nodes)
         for length, target, name, seed in product(
-            sorted({whole(n, "the number of episodes", 1, MAX_EPISODES) for n in episodes}),
+            sorted(set(map(episode_count, episodes))),
             dict.fromkeys(c if c is None else rational(c, "the corruption") for c in corruption),
             learners,
             dict.fromkeys(whole(seed, "a seed", 0, MAX_SEED) for seed in seeds),
@@ -169,13 +169,15 @@ def trials(
     ]
 
 
-def sweep(planned: Sequence[Trial], workers: Workers | None = None) -> Generator[Row, None, None]:
+def sweep(
+    planned: Sequence[Trial], workers: Workers | None = None
+) -> Generator[TrialResult, None, None]:
     """The row of each trial, as they finish. By default they run in this process, in order."""
     with closing((workers or Workers(1)).run(_row, planned)) as finished:
         yield from (row for _, row in finished)
 
 
-def _row(trial: Trial) -> Row:
+def _row(trial: Trial) -> TrialResult:
     return trial.play()[0]
 
 
@@ -185,7 +187,7 @@ class Summary(NamedTuple):
     learner: str
     episodes: int
     target: Fraction | None
-    corruption: Bounds
+    corruption: CertifiedBounds
     seeds: int
     mean: Fraction
     low: Fraction
@@ -194,8 +196,8 @@ class Summary(NamedTuple):
     bound: float | None = None  # the largest U
 
 
-def summarize(rows: Iterable[Row]) -> list[Summary]:
-    groups: dict[tuple[str, int, Fraction | None], list[Row]] = defaultdict(list)
+def summarize(rows: Iterable[TrialResult]) -> list[Summary]:
+    groups: dict[tuple[str, int, Fraction | None], list[TrialResult]] = defaultdict(list)
     for row in rows:
         groups[row.learner, row.episodes, row.target].append(row)
     return [
@@ -213,7 +215,7 @@ def summarize(rows: Iterable[Row]) -> list[Summary]:
     ]
 
 
-def figure_data(rows: Iterable[Row], x: str, title: str) -> dict[str, Any]:
+def figure_data(rows: Iterable[TrialResult], x: str, title: str) -> dict[str, Any]:
     """Plain data for a plot of regret against "episodes" or "corruption"."""
     if x not in ("episodes", "corruption"):
         raise InputError(f"regret is plotted against episodes or corruption, not {x!r}")
@@ -241,7 +243,7 @@ def figure_data(rows: Iterable[Row], x: str, title: str) -> dict[str, Any]:
     }
 
 
-def rows_csv(rows: Iterable[Row], adversary: str = "") -> str:
+def rows_csv(rows: Iterable[TrialResult], adversary: str = "") -> str:
     """Decimals for plotting, and then the exact bounds, which are equal unless a search was cut."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")

@@ -13,26 +13,26 @@ from typing import NamedTuple
 from superlevel.episodic.layout import Kernel, Layout
 from superlevel.exact.numbers import Table
 
-Row = Sequence[Fraction]
+Vector = Sequence[Fraction]
 
 ZERO, ONE = Fraction(0), Fraction(1)
 
 
-class Values(NamedTuple):
+class ValueFunctions(NamedTuple):
     """`v` ends with the terminal state's 0."""
 
     q: Table
     v: tuple[Fraction, ...]
 
 
-def inner(weights: Row, values: Row) -> Fraction:
+def inner(weights: Vector, values: Vector) -> Fraction:
     products = [w * x for w, x in zip(weights, values, strict=True) if w and x]
     return sum(products[1:], products[0]) if products else ZERO
 
 
 def backward(
-    layout: Layout, kernel: Kernel, losses: Table, choose: Callable[[int, Row], Fraction]
-) -> Values:
+    layout: Layout, kernel: Kernel, losses: Table, choose: Callable[[int, Vector], Fraction]
+) -> ValueFunctions:
     """The recursion with V(s) = choose(s, Q(s))."""
     q: list[tuple[Fraction, ...]] = [()] * (layout.states - 1)
     v = [ZERO] * layout.states
@@ -42,14 +42,14 @@ def backward(
         rows = zip(losses[s], kernel[s], strict=True)
         q[s] = tuple([loss + inner(row, future) for loss, row in rows])
         v[s] = choose(s, q[s])
-    return Values(tuple(q), tuple(v))
+    return ValueFunctions(tuple(q), tuple(v))
 
 
-def evaluate(layout: Layout, kernel: Kernel, losses: Table, policy: Table) -> Values:
+def evaluate(layout: Layout, kernel: Kernel, losses: Table, policy: Table) -> ValueFunctions:
     return backward(layout, kernel, losses, lambda s, q: inner(policy[s], q))
 
 
-def optimal_values(layout: Layout, kernel: Kernel, losses: Table) -> Values:
+def optimal_values(layout: Layout, kernel: Kernel, losses: Table) -> ValueFunctions:
     return backward(layout, kernel, losses, lambda s, q: min(q))
 
 

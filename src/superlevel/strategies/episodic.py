@@ -131,9 +131,9 @@ def histories(
     one_kernel: bool = False,
     deterministic: bool = False,
     lowest_loss: Number = 0,
-    books: bool = False,
+    with_bonuses: bool = False,
 ) -> SearchStrategy[History]:
-    """Kernels, losses and policies, episode by episode; with `books`, also any Qhat and B >= 0.
+    """Kernels, losses and policies, episode by episode; `with_bonuses` adds any Qhat and B >= 0.
 
     If `deterministic`, each row of each kernel has one successor.
     """
@@ -147,8 +147,10 @@ def histories(
             kernels[:1] * count if one_kernel else kernels,
             choices.draw(episode_tables(layout, count, low=lowest_loss)),
             choices.draw(episode_policies(layout, count)),
-            *(choices.draw(episode_tables(layout, count, high=4)) for _ in range(2 * books)),
         ]
+        if with_bonuses:
+            tables = episode_tables(layout, count, high=4)
+            parts += [choices.draw(tables), choices.draw(tables)]
         return History(layout, tuple(Episode(*episode) for episode in zip(*parts, strict=True)))
 
     return generator(build)

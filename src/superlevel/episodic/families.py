@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
-from superlevel.episodic.adversary import MAX_EPISODES, Adversary, Phase
+from superlevel.episodic.adversary import MAX_EPISODES, Adversary, Phase, episode_count
 from superlevel.episodic.layout import MAX_HORIZON, MAX_WIDTH, Kernel, Layout, whole
 from superlevel.episodic.values import ONE, ZERO
 from superlevel.errors import InputError
@@ -16,6 +16,7 @@ Family = Callable[[int, Fraction | None], Adversary]
 
 MAX_LOCKED = 2**20
 _QUARTER, _HALF = Fraction(1, 4), Fraction(1, 2)
+_FORK = Layout((1, 2, 1), 2)  # the start, and then one of two states
 
 
 def ladder(episodes: int, *, swapped: int = 0, large: bool = False) -> Adversary:
@@ -38,10 +39,9 @@ def tide(
 
     It also loses 1 in the first `swapped` episodes, by default sqrt(T) / 4.
     """
-    episodes, _ = _lengths(episodes, 0)
-    episodes, swapped = _lengths(
-        episodes, math.isqrt(episodes) // 4 if swapped is None else swapped
-    )
+    if swapped is None:
+        swapped = math.isqrt(episode_count(episodes)) // 4
+    episodes, swapped = _lengths(episodes, swapped)
     inner = [whole(width, "the width", 2, MAX_WIDTH)] * (whole(horizon, "H", 2, MAX_HORIZON) - 1)
     layout = Layout((1, *inner, 1), whole(actions, "actions", 2, MAX_WIDTH))
     losses = [_ladder_losses(layout, good, _HALF) for good in (ZERO, ONE)]
@@ -50,7 +50,7 @@ def tide(
 
 
 def _lengths(episodes: int, swapped: int) -> tuple[int, int]:
-    episodes = whole(episodes, "the number of episodes", 1, MAX_EPISODES)
+    episodes = episode_count(episodes)
     return episodes, whole(swapped, "the number of swapped episodes", 0, episodes)
 
 
@@ -85,15 +85,14 @@ def fork(episodes: int, *, swapped: int = 64) -> Adversary:
     rows, which is at distance 3/2.
     """
     episodes, swapped = _lengths(episodes, swapped)
-    layout = Layout((1, 2, 1), 2)
-    kernels = _with_swap(layout.kernel([[["7/8", "1/8"], ["1/8", "7/8"]]]))
-    usual = layout.losses([[0, 1], [0, 1], [_HALF, 1]])
-    fourth = layout.losses([[_HALF, 0], [_QUARTER, 0], [1, _HALF]])
+    kernels = _with_swap(_FORK.kernel([[["7/8", "1/8"], ["1/8", "7/8"]]]))
+    usual = _FORK.losses([[0, 1], [0, 1], [_HALF, 1]])
+    fourth = _FORK.losses([[_HALF, 0], [_QUARTER, 0], [1, _HALF]])
     schedule = [
         Phase(length, [(k, 0), (k, 0), (k, 0), (k, 1)])
         for length, k in ((swapped, 1), (episodes - swapped, 0))
     ]
-    return Adversary(layout, kernels, [usual, fourth], schedule)
+    return Adversary(_FORK, kernels, [usual, fourth], schedule)
 
 
 def vault(episodes: int) -> Adversary:
@@ -108,7 +107,7 @@ def vault(episodes: int) -> Adversary:
         right = [a == (3 * h - 2) % 4 for a in range(4)]
         kernel += [[live if is_right else dead for is_right in right], [dead] * 4]
         losses += [[ZERO if is_right else ONE for is_right in right], [ZERO] * 4]
-    schedule = [Phase(_lengths(episodes, 0)[0], [(0, 0)])]
+    schedule = [Phase(episode_count(episodes), [(0, 0)])]
     return Adversary(layout, [layout.kernel(kernel[:-2])], [layout.losses(losses)], schedule)
 
 
@@ -119,21 +118,17 @@ def leak(episodes: int, *, probability: Number | None = None) -> Adversary:
     with this probability, by default about 64 / sqrt(T). A learner that seldom chooses the gamble
     sees it mostly in those episodes, learns the wrong action there, and stays away.
     """
-    episodes = whole(episodes, "the number of episodes", 1, MAX_EPISODES)
+    episodes = episode_count(episodes)
     if probability is None:
         probability = min(ONE, Fraction(64, math.isqrt(episodes)))
     chance = rational(probability, "the probability of a leak")
     if not 0 <= chance <= 1:
         raise InputError(f"the probability of a leak is {readable(chance)}, outside [0, 1]")
-    layout, early = Layout((1, 2, 1), 2), episodes // 10
-    kernels = [layout.kernel([[[1 - p, p], [0, 1]]]) for p in (ZERO, chance)]
-    losses = [
-        layout.losses([[0, 0], [_HALF, _HALF], gamble]) for gamble in ((1, 1), (0, 1), (1, 0))
-    ]
+    early, kernels = episodes // 10, [_leaking(ZERO), _leaking(chance)]
+    losses = [_gamble(1, 1), _gamble(0, 1), _gamble(1, 0)]
     cycle = [(int(chance > 0), 2) if t % 4 == 3 else (0, 1) for t in range(early, early + 4)]
-    return Adversary(
-        layout, kernels, losses, [Phase(early, [(0, 0)]), Phase(episodes - early, cycle)]
-    )
+    schedule = [Phase(early, [(0, 0)]), Phase(episodes - early, cycle)]
+    return Adversary(_FORK, kernels, losses, schedule)
 
 
 def late_leak(episodes: int) -> Adversary:
@@ -144,17 +139,24 @@ def late_leak(episodes: int) -> Adversary:
     At the end only that first action avoids a loss. With r = sqrt(T), the corruption is about r.
     """
     episodes = whole(episodes, "the number of episodes of the late leak", 2**18, MAX_EPISODES)
-    root, layout = math.isqrt(episodes), Layout((1, 2, 1), 2)
+    root = math.isqrt(episodes)
     chances = [Fraction(top, root) for top in (512, 128, 32, 8)]
-    kernels = [layout.kernel([[[1 - p, p], [0, 1]]]) for p in (ZERO, *chances)]
-    gambles = (_HALF, _HALF), (1, 3 * _QUARTER), (0, 1), (1, 0)
-    losses = [layout.losses([[0, 0], [_HALF, _HALF], gamble]) for gamble in gambles]
-    losses.append(layout.losses([[1, 1], [1, 1], [_HALF, 1]]))
+    kernels = [_leaking(chance) for chance in (ZERO, *chances)]
+    losses = [_gamble(_HALF, _HALF), _gamble(1, 3 * _QUARTER), _gamble(0, 1), _gamble(1, 0)]
+    losses.append(_FORK.losses([[1, 1], [1, 1], [_HALF, 1]]))
     schedule = [Phase(episodes // 2, [(0, 0)]), Phase(16 * root, [(0, 1)])]
     for k, chance in enumerate(chances, 1):
         schedule.append(Phase(int(root / chance), [(0, 2)] * 7 + [(k, 3)]))
     schedule.append(Phase(episodes - sum(phase.episodes for phase in schedule), [(0, 4)]))
-    return Adversary(layout, kernels, losses, schedule)
+    return Adversary(_FORK, kernels, losses, schedule)
+
+
+def _leaking(chance: Fraction) -> Kernel:
+    return _FORK.kernel([[[1 - chance, chance], [0, 1]]])
+
+
+def _gamble(*losses: Number) -> Table:
+    return _FORK.losses([[0, 0], [_HALF, _HALF], losses])
 
 
 def lock_episode(code: Sequence[int], coins: Sequence[int], actions: int) -> tuple[Kernel, Table]:
@@ -176,7 +178,7 @@ def lock(
 
     After the first `locked` episodes (by default all) every coin is 0 and nothing is lost.
     """
-    episodes = whole(episodes, "the number of episodes", 1, MAX_EPISODES)
+    episodes = episode_count(episodes)
     locked = episodes if locked is None else locked
     locked = whole(locked, "the number of locked episodes", 0, min(episodes, MAX_LOCKED))
     length = whole(length, "the length of the code", 1, min(12, MAX_HORIZON - 1))
@@ -195,7 +197,7 @@ def lock(
     return Adversary(layout, kernels, [*losses, layout.zeros], schedule)
 
 
-def _affordable(corruption: Fraction, most: Fraction, family: str, episodes: int) -> Fraction:
+def _allowed(corruption: Fraction, most: Fraction, family: str, episodes: int) -> Fraction:
     if not 0 <= corruption <= most:
         raise InputError(
             f"the corruption is {readable(corruption)}, but in {episodes} episodes the {family} "
@@ -204,24 +206,40 @@ def _affordable(corruption: Fraction, most: Fraction, family: str, episodes: int
     return corruption
 
 
-def _ladder_family(episodes: int, corruption: Fraction | None, *, large: bool) -> Adversary:
-    swapped = _affordable(corruption or ZERO, Fraction(episodes // 2), "ladder", episodes)
-    return ladder(episodes, swapped=math.floor(swapped), large=large)
+def _corrupted(corruption: Fraction, cost: Fraction, family: str, episodes: int) -> int:
+    """How many episodes to corrupt, at this cost each: at most half of them."""
+    return _allowed(corruption, episodes // 2 * cost, family, episodes) // cost
+
+
+def _ladder_family(episodes: int, corruption: Fraction | None, *, large: bool = False) -> Adversary:
+    swapped = _corrupted(corruption or ZERO, ONE, "ladder", episodes)
+    return ladder(episodes, swapped=swapped, large=large)
 
 
 def _tide_family(episodes: int, corruption: Fraction | None) -> Adversary:
     if corruption is None:
         return tide(episodes)
-    swapped = _affordable(corruption, Fraction(episodes // 2), "tide", episodes)
-    return tide(episodes, swapped=math.floor(swapped))
+    return tide(episodes, swapped=_corrupted(corruption, ONE, "tide", episodes))
 
 
 def _fork_family(episodes: int, corruption: Fraction | None) -> Adversary:
-    cost = Fraction(3, 2)
     if corruption is None:
         return fork(episodes, swapped=min(64, episodes // 2))
-    spent = _affordable(corruption, episodes // 2 * cost, "fork", episodes)
-    return fork(episodes, swapped=math.floor(spent / cost))
+    return fork(episodes, swapped=_corrupted(corruption, Fraction(3, 2), "fork", episodes))
+
+
+def _leak_family(episodes: int, corruption: Fraction | None) -> Adversary:
+    if corruption is None:
+        return leak(episodes)
+    most = Fraction(2 * (episodes // 4 - episodes // 10 // 4))
+    return leak(episodes, probability=_allowed(corruption, most, "leak", episodes) / (most or 1))
+
+
+def _lock_family(episodes: int, corruption: Fraction | None) -> Adversary:
+    if corruption is None:
+        return lock(episodes, locked=episodes // 8)
+    cost = Fraction(23, 2)  # on average: a layer is at distance 2 unless the coins around it are 0
+    return lock(episodes, locked=_corrupted(corruption, cost, "lock", episodes))
 
 
 def _fixed_family(
@@ -232,24 +250,9 @@ def _fixed_family(
     return make(episodes)
 
 
-def _leak_family(episodes: int, corruption: Fraction | None) -> Adversary:
-    if corruption is None:
-        return leak(episodes)
-    most = Fraction(2 * (episodes // 4 - episodes // 10 // 4))
-    return leak(episodes, probability=_affordable(corruption, most, "leak", episodes) / (most or 1))
-
-
-def _lock_family(episodes: int, corruption: Fraction | None) -> Adversary:
-    cost = Fraction(23, 2)  # on average: a layer is at distance 2 unless the coins around it are 0
-    if corruption is None:
-        return lock(episodes, locked=episodes // 8)
-    spent = _affordable(corruption, episodes // 2 * cost, "lock", episodes)
-    return lock(episodes, locked=math.floor(spent / cost))
-
-
 # From the number of episodes, and the C^P to aim at (None for the family's default).
 FAMILIES: dict[str, Family] = {
-    "ladder": partial(_ladder_family, large=False),
+    "ladder": _ladder_family,
     "large-ladder": partial(_ladder_family, large=True),
     "tide": _tide_family,
     "fork": _fork_family,
