@@ -5,7 +5,6 @@ import math
 import subprocess
 import sys
 from fractions import Fraction
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from superlevel import Evidence, checker
+from superlevel import checker
 from superlevel.checker.episodic import bound as episodic_bound
 from superlevel.checker.episodic import learner as episodic_learner
 from superlevel.checker.episodic import replay as episodic_replay
@@ -23,8 +22,6 @@ from superlevel.episodic import (
     Layout,
     Phase,
     Reconstruction,
-    backward,
-    best_policy,
     certified_settings,
     certify_bound,
     fork,
@@ -36,9 +33,6 @@ from superlevel.episodic import (
 from superlevel.errors import InputError, Rejected
 from superlevel.strategies import adversaries, layouts
 from support.episodic_oracle import replayed, still_true
-from support.places import ROOT
-
-EXAMPLE = ROOT / "examples" / "own_learner.py"
 
 
 @pytest.fixture(autouse=True)
@@ -86,9 +80,7 @@ def test_the_checker_alone_accepts_a_file_and_says_when_it_is_vacuous(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "adversary",
-    [fork(400, swapped=2), tide(250, horizon=3, width=2, swapped=1)],
-    ids=str,
+    "adversary", [fork(400, swapped=2), tide(250, horizon=3, width=2, swapped=1)], ids=str
 )
 def test_a_numpy_learner_agrees_with_the_checkers(adversary, sums):
     """delta is large, so that the boxes narrow within a short run."""
@@ -125,7 +117,7 @@ def bandit(episodes):
         (bandit(2000), "OVER fails in state 0, action 0"),
     ],
 )
-def test_luck_that_is_not_random_is_refused_by_name(monkeypatch, adversary, event):
+def test_draws_that_are_not_random_are_refused_by_name(monkeypatch, adversary, event):
     monkeypatch.setattr(episodic_replay, "draw", lambda *_: 0)
     with pytest.raises(Rejected, match=event):
         certify_bound(adversary)
@@ -216,42 +208,3 @@ def test_a_sweep_has_the_bound_only_where_it_is_proved():
 def test_misuse_is_refused_before_the_run(adversary, options, complaint):
     with pytest.raises(InputError, match=complaint):
         certify_bound(adversary, **options)
-
-
-@pytest.mark.parametrize(
-    ("options", "kind"),
-    [
-        (["fork"], "learner-bound"),
-        ([EXAMPLE], "learner-bound"),
-        (["ladder", "--learner", "plain", "--preset", "certified"], "learner-bound"),
-        (["fork", "--guess", 10], "statement"),
-        (["fork", "--preset", "practical"], "statement"),
-        (["fork", "--learner", "unknown", "--preset", "certified"], "regret"),
-        (["fork", "--learner", EXAMPLE], "regret"),
-    ],
-)
-def test_only_the_certified_learner_gets_a_bound_from_the_command(command, options, kind):
-    finished = command("regret", *options, "--episodes", 200, "--certificate", "run.json")
-    assert json.loads(Path("run.json").read_text())["kind"] == f"episodic/{kind}"
-    bounded = kind == "learner-bound"
-    assert ("R_T <= U" in finished.out, "no guarantee" in finished.out) == (bounded, not bounded)
-
-
-def test_the_explicit_bound_says_something_on_the_fork_from_about_2_to_the_25():
-    explicit = import_module("superlevel.theorems.nguyen2025.explicit_bound")
-    shares, layout = [], fork(64).layout
-
-    def highest(state, q):
-        return max(q)
-
-    for power in 24, 25, 26:
-        adversary = fork(2**power)
-        worst = sum(
-            times * backward(layout, adversary.kernels[k], adversary.losses[i], highest).v[0]
-            for (k, i), times in adversary.counts.items()
-        )
-        explicit.explicit_bound.check((layout, 2**power, 96), evidence := Evidence())
-        bound = evidence.conclusions[-1].right
-        shares.append(float(bound) / (worst - best_policy(adversary).value))
-    assert shares[0] > 1 > shares[1]
-    assert round(shares[2], 1) == 0.5

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from superlevel.checker.reading import between, rounded
-from superlevel.episodic import Layout, Setting, Step, Tuning
+from superlevel.episodic import Layout, PathStep, Setting, Tuning
 from support.episodic_numpy_learner import NumpyLearner
 from support.statements import checked, values_in
 
@@ -298,7 +298,7 @@ def replayed(problem):
         pi, s, path = learner.policy(), 0, []
         while s in world.states:
             a = draw(pi[s])
-            path.append(Step(s, a, losses[s, a]))
+            path.append(PathStep(s, a, losses[s, a]))
             s = world.ahead[s][draw([float(kernel[s, a, x]) for x in world.ahead[s]])]
         learner.observe(path)
         loss += world.value(kernel, losses, markov(pi))

@@ -60,11 +60,20 @@ class CompiledPlayer:
         )
 
     def play(self, batch: Batch) -> None:
-        environment = self.environment
-        model = environment.first, environment.kernels, environment.losses
-        learner = self.copies, self.work, self.master, float(environment.adversary.episodes)
-        log = batch.policies, batch.paths, batch.tables
-        compiled.play_episodes(*model, batch.positions, batch.uniforms, *learner, *log)
+        compiled.play_episodes(
+            self.environment.first,
+            self.environment.kernels,
+            self.environment.losses,
+            batch.positions,
+            batch.uniforms,
+            self.copies,
+            self.work,
+            self.master,
+            float(self.environment.adversary.episodes),
+            batch.policies,
+            batch.paths,
+            batch.tables,
+        )
 
     def intervals(self) -> list[Kernel]:
         """The ends of the intervals that lay within the first copy's boxes in every epoch."""
