@@ -10,7 +10,7 @@ from superlevel.exact.linear.basis import BasisMatrix, transpose
 from superlevel.exact.linear.dense import solve_dense
 from superlevel.exact.linear.lifting import lift
 from superlevel.exact.linear.system import solve_sparse
-from superlevel.exact.routing import always, recording
+from superlevel.exact.routing import Recording, always
 from superlevel.exact.vectors import RationalVector, fraction
 
 PATTERNS = {
@@ -69,7 +69,7 @@ def solved_with(name, rows):
     """Whether this route ran, and the known answer came out."""
     answer = [i % 7 - 3 for i in range(len(rows))]
     right = [sum(a * answer[j] for j, a in row.items()) for row in rows]
-    with recording() as taken:
+    with Recording() as taken:
         found = solve_sparse(rows, right)
     return name in taken and found == (answer, 1)
 
@@ -95,7 +95,7 @@ def test_each_route_alone_gives_the_same_answer(route, monkeypatch):
 @pytest.mark.parametrize("transposed", [False, True])
 def test_a_basis_is_solved_in_any_order_of_its_rows(name, size, transposed):
     rows, right = system("band", size)[::-1], list(range(size))
-    with recording() as taken:
+    with Recording() as taken:
         found = BasisMatrix(rows).solve(right, transposed=transposed)
     assert next(iter(taken)) == name
     assert solves(transpose(rows, size) if transposed else rows, right, found)
@@ -115,7 +115,7 @@ def test_no_route_goes_untested():
 
 
 def test_a_right_side_of_zeros_needs_no_solving():
-    with recording() as taken:
+    with Recording() as taken:
         assert solve_sparse(system("dense", 40), [0] * 40) == ([0] * 40, 1)
     assert list(taken) == ["zero"]
 
@@ -126,7 +126,7 @@ def test_a_right_side_of_zeros_needs_no_solving():
 def test_lifting_reaches_the_rarer_routes_of_floats(name, pattern, monkeypatch):
     monkeypatch.setattr(routes, "WIDEST_FRONT", 10)
     rows, right = system(pattern, 240), list(range(240))
-    with recording() as taken:
+    with Recording() as taken:
         assert solves(rows, right, lift(rows, right, 2000))
     assert list(taken) == [name]
 
@@ -156,7 +156,7 @@ def test_a_short_answer_is_found_however_large_the_determinant(pattern, monkeypa
 @pytest.mark.parametrize("pattern", ["scattered", "triangular"])
 def test_a_long_answer_is_refused(pattern, monkeypatch):
     monkeypatch.setattr(effort, "MAX_ANSWER_BITS", 10**4)
-    with recording() as taken, pytest.raises(effort.OutOfReach, match="digits each"):
+    with Recording() as taken, pytest.raises(effort.OutOfReach, match="digits each"):
         solve_sparse(system(pattern, 200), list(range(200)))
     assert ("refusal" in taken) == (pattern == "scattered")
 

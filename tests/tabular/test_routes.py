@@ -58,6 +58,16 @@ def test_backward_induction_finds_the_total_of_a_model_that_ends_in_time():
     assert found.value == solve(episodic(1), until=STATES).value
 
 
+def test_short_values_are_read_off_the_floats():
+    """A fair walk of n steps to either end takes s (n - s) moves, each after a certain one."""
+    n = 50
+    walk = [[{n + s: 1}] for s in range(n)] + [[{0: 1}]]
+    walk += [[{s - 1: "1/2", (s + 1) % n: "1/2"}] for s in range(1, n)]
+    found = solve(MDP(walk, [[1]] * n + [[0]] * n), until=0)
+    assert found.routes == ("total reward", "pointer doubling", "dense LU", "rounding")
+    assert found.value[:n] == [s * (n - s) for s in range(n)]
+
+
 def test_no_route_goes_untested():
     listed = {route.name for route in (*routes.CRITERIA, *routes.SHORTEST_PATHS)}
     assert listed == {*QUESTIONS, "policy iteration", "backward induction"}

@@ -48,7 +48,7 @@ def _told(value: Fraction | float) -> str:
     return "+infinity" if value > 0 else "-infinity"
 
 
-class Values:
+class ValueAnswer:
     """A Solution, or an Interval. Making this does any work that the output still needs."""
 
     def __init__(self, mdp: MDP, found: Any, repairs: list[str], with_bias: bool) -> None:

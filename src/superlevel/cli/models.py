@@ -74,7 +74,7 @@ def solve(
                 refusal.certificate.save(certificate)
                 raise InputError(f"{refusal}. The witness is saved as {certificate}") from None
             raise
-        answer = answers.Values(mdp, found, repairs, bias)
+        answer = answers.ValueAnswer(mdp, found, repairs, bias)
         notes = answer.notes(is_gain, optimal=table is None)
     if certificate:
         answer.certificate.save(certificate)

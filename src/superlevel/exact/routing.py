@@ -1,9 +1,8 @@
 """Choosing a method from an ordered table, and keeping a record of the methods that ran."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 Problem = TypeVar("Problem")
 Answer = TypeVar("Answer")
@@ -27,19 +26,23 @@ def follow(routes: Iterable[Route[Problem, Answer]], problem: Problem, *argument
     """The answer of the first route that suits the problem and does not give it up."""
     for name, suits, attempt in routes:
         if suits(problem):
-            if (record := _record.get()) is not None:
-                record[name] = None
+            note(name)
             if (answer := attempt(problem, *arguments)) is not None:
                 return answer
     raise AssertionError("the last route of a table must take every problem")
 
 
-@contextmanager
-def recording() -> Iterator[Iterable[str]]:
-    """The names of the routes that run meanwhile, in the order in which each first starts."""
-    record: dict[str, None] = {}
-    token = _record.set(record)
-    try:
-        yield record
-    finally:
-        _record.reset(token)
+def note(name: str) -> None:
+    if (record := _record.get()) is not None:
+        record[name] = None
+
+
+class Recording(dict[str, None]):
+    """Its keys are the routes that run inside the `with`, in the order of their first start."""
+
+    def __enter__(self) -> Self:
+        self._token = _record.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _record.reset(self._token)

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from superlevel.certificate import Certificate, vector_document
+from superlevel.certificate import Certificate
 from superlevel.errors import InputError
 from superlevel.exact.effort import report
 from superlevel.exact.linear.dense import REPORTED_FROM
@@ -52,9 +52,7 @@ class Kernel(ABC):
         self.start_states = 0 if discount is None else len(mdp.initial or range(mdp.states))
         self.problem: dict[str, Any] = {"model": mdp.model_document()}
         if self.discount is not None:
-            self.problem["discount"] = self.discount
-            if mdp.initial is not None:
-                self.problem["initial"] = vector_document(mdp.start)
+            self.problem |= {"discount": self.discount, **mdp.start_document()}
 
     @cached_property
     def restarted(self) -> MDP:

@@ -289,6 +289,16 @@ class MDP:
         names = ("first_choice", "action", "first_entry", "successor", "weight")
         return {name: self.listed(name) for name in names}
 
+    def start_document(self) -> dict[str, Any]:
+        """The part of a certificate's problem that states `initial`, if there is one."""
+        if self.initial is None:
+            return {}
+        weights, total = over_one_denominator(self.initial.values())
+        numerators = [0] * self.states
+        for s, weight in zip(self.initial, weights, strict=True):
+            numerators[s] = weight
+        return {"initial": {"numerators": numerators, "denominator": total}}
+
     def rewards_document(self) -> dict[str, Any]:
         """The rewards as certificates state them, under the key "rewards"."""
         return {

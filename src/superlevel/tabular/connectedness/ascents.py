@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from superlevel.certificate import Certificate, vector_document
+from superlevel.certificate import Certificate
 from superlevel.exact.numbers import Number, Table, dot
 from superlevel.tabular.chains import occupancy_witness
 from superlevel.tabular.connectedness.paths import checked_position
@@ -48,9 +48,8 @@ def connect_by_ascent(mdp: MDP, first: PolicyLike, second: PolicyLike) -> Ascent
         "model": mdp.model_document(),
         "rewards": mdp.rewards_document(),
         "policies": [mdp.flatten(end) for end in ends],
+        **mdp.start_document(),
     }
-    if mdp.initial is not None:
-        problem["initial"] = vector_document(mdp.start)
     witness = {
         "occupancies": [occupancy_witness(mdp, end) for end in ends],
         "corners": [mdp.flatten(corner) for corner in corners],

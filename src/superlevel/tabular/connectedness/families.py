@@ -16,7 +16,6 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from superlevel.certificate import vector_document
 from superlevel.errors import InputError
 from superlevel.exact.linear_program import FREE, NONNEGATIVE, Optimum, at_most, equal, maximize
 from superlevel.exact.numbers import Table
@@ -135,8 +134,7 @@ def setting(mdp: MDP, purpose: str) -> dict[str, Any]:
         raise InputError(f"{purpose} needs every policy's chain to be aperiodic")
     if mdp.initial is None:
         require_irreducible(mdp, f"without an initial distribution, {purpose}")
-        return {"model": mdp.model_document()}
-    return {"model": mdp.model_document(), "initial": vector_document(mdp.start)}
+    return {"model": mdp.model_document(), **mdp.start_document()}
 
 
 def aliased_actions(mdp: MDP, aliased: Sequence[int]) -> list[int]:

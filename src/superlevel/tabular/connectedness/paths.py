@@ -14,7 +14,7 @@ from functools import cached_property
 from operator import mul
 from typing import NamedTuple
 
-from superlevel.certificate import Certificate, vector_document
+from superlevel.certificate import Certificate
 from superlevel.errors import InputError
 from superlevel.exact.numbers import Number, Table, rational, readable
 from superlevel.exact.vectors import fraction
@@ -158,14 +158,10 @@ def connect(
     if not any(map(all, zip(one.masses, other.masses, strict=True))):
         classes = ([s for s, mass in enumerate(end.masses) if mass] for end in (one, other))
         raise _outside(mdp, "the two policies settle in states that do not overlap", *classes)
-    problem: dict[str, object] = {
-        "model": mdp.model_document(),
-        "policies": [one.weights, other.weights],
-    }
+    problem: dict[str, object] = {"model": mdp.model_document()}
+    problem["policies"] = [one.weights, other.weights]
     if factor is not None:
-        problem["discount"] = factor
-        if mdp.initial is not None:
-            problem["initial"] = vector_document(mdp.start)
+        problem |= {"discount": factor, **mdp.start_document()}
     certificate = Certificate("path/segment", problem, {"masses": [one.masses, other.masses]})
     return PolicyPath(mdp, start, end, factor, certificate.checked(), (one, other))
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from superlevel.certificate import Certificate
 from superlevel.exact.effort import report
-from superlevel.exact.numbers import over_one_denominator
 from superlevel.tabular.solvers.iteration import Witness, scaled
 from superlevel.tabular.solvers.question import Question
 
@@ -24,13 +23,8 @@ def signed_bounds(found: Witness, sign: int) -> tuple[list[int], list[int]]:
 
 
 def value_certificate(question: Question, found: Witness) -> Certificate:
-    mdp, sign, problem = question.mdp, question.sign, stated_problem(question)
-    if mdp.initial is not None:
-        weights, total = over_one_denominator(mdp.initial.values())
-        start = [0] * mdp.states
-        for s, weight in zip(mdp.initial, weights, strict=True):
-            start[s] = weight
-        problem["initial"] = {"numerators": start, "denominator": total}
+    mdp, sign = question.mdp, question.sign
+    problem = stated_problem(question) | mdp.start_document()
     low, high = signed_bounds(found, sign)
     vectors = {"value": low} if low is high else {"lower": low, "upper": high}
     for name, listed in ("potential", found.potential), ("offset", found.offset):

@@ -75,8 +75,9 @@ class Listed:
     def greedy(self) -> list[int]:
         best: dict[int, tuple[int, int]] = {}
         for s, c, _, total, earned in self.choices:
-            if s not in best or earned // total > best[s][1]:
-                best[s] = c, earned // total
+            reward = earned // total
+            if s not in best or reward > best[s][1]:
+                best[s] = c, reward
         return [c for c, _ in best.values()]
 
     def chain(self, policy: list[int]) -> Chain:

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from superlevel.exact.linear.floats import FloatSystem
 from superlevel.exact.linear.routes import DENSE_LU
 from superlevel.exact.numbers import ONE
+from superlevel.exact.routing import note
 from superlevel.tabular.model import Integers, integer_array
 from superlevel.tabular.solvers.end_components import proper_policy
 from superlevel.tabular.solvers.iteration import total_reward
@@ -126,6 +127,7 @@ def _exact_values(policy: Indices, contracted: _Contracted, guess: Floats | None
 
 def _short_values(chain: Sparse, guess: Floats) -> tuple[Integers, int] | None:
     """The exact values, if they have a denominator so short that floats reveal it."""
+    note("rounding")
     denominator, largest = 1, max(np.abs(guess).max(), 1.0)
     while (error := denominator * largest * _NOISE / 16) < 2.0**-6:
         scaled = guess * denominator

@@ -61,7 +61,9 @@ CRITERIA: "tuple[Route[Question, Witness], ...]" = (
 )
 
 CERTAIN_SHARE = 1 / 4  # of the choices, that have one successor
-FEW_BRANCHES = 40  # states; up to here, pointer doubling solves a chain exactly with no guess
+# Pointer doubling solves a chain with so few branching states exactly, at once. For any other it
+# has values in floats, and tries "rounding" them to a short denominator before the exact routes.
+FEW_BRANCHES = 40
 
 # For an exact total reward, and for a gain that depends on the end component.
 SHORTEST_PATHS: "tuple[Route[ShortestPaths, Bracket], ...]" = (

@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack, overload
 
 from superlevel.exact.effort import OutOfReach, Progress, reporting_to
 from superlevel.exact.numbers import Number
-from superlevel.exact.routing import follow, recording
+from superlevel.exact.routing import Recording, follow
 from superlevel.tabular.model import MDP, PolicyLike
 from superlevel.tabular.solvers import routes
 from superlevel.tabular.solvers.answers import Interval, Solution
@@ -98,7 +98,7 @@ def evaluate(
 
 def _answer(question: Question, progress: Progress | None) -> Solution | Interval:
     exact = question.width is None
-    with reporting_to(progress), recording() as taken:
+    with reporting_to(progress), Recording() as taken:
         try:
             found = follow(routes.CRITERIA, question)
         except OutOfReach as reason:

@@ -1,7 +1,7 @@
 """A large model as the solver holds it: integer arrays, with a copy in floats for guessing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice, repeat
@@ -186,14 +186,14 @@ class Sparse:
         if len(choices) == self.choices:
             return self
         counts = np.bincount(self.owner[choices], minlength=self.states)
-        renamed, entries = np.cumsum(counts > 0) - 1, self.entries(choices)
+        rows = self._rows(choices, offsets(counts[counts > 0]))
+        return replace(rows, successor=(np.cumsum(counts > 0) - 1)[rows.successor])
+
+    def _rows(self, choices: Indices, first_choice: Indices) -> "Sparse":
+        entries, first_entry = self.entries(choices), offsets(self.size[choices])
+        per_entry = self.successor[entries], self.weight[entries]
         return Sparse(
-            offsets(counts[counts > 0]),
-            offsets(self.size[choices]),
-            renamed[self.successor[entries]],
-            self.weight[entries],
-            self.total[choices],
-            self.earned[choices],
+            first_choice, first_entry, *per_entry, self.total[choices], self.earned[choices]
         )
 
     def merged(self) -> "Sparse":
@@ -239,17 +239,13 @@ class Sparse:
     def excess(
         self, values: Integers, denominator: int, choices: Indices | None = None
     ) -> Integers:
-        """For these choices or all, the total times the numerator of r + P values - values."""
+        """For these choices or all, the total times the numerator of r + P values - values.
+
+        Where most states have one choice, looking at the others alone saves a sixth of a solve.
+        """
         rows, owner = self, self.owner
         if choices is not None:
-            entries, owner = self.entries(choices), owner[choices]
-            lists = (
-                self.successor[entries],
-                self.weight[entries],
-                self.total[choices],
-                self.earned[choices],
-            )
-            rows = Sparse(self.first_choice, offsets(self.size[choices]), *lists)
+            rows, owner = self._rows(choices, self.first_choice), owner[choices]
         gained = added(product(rows.earned, denominator), rows.expected_next(values))
         return added(gained, -product(rows.total, values[owner]))
 
