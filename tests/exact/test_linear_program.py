@@ -138,3 +138,10 @@ def test_highs_still_proposes_after_another_library_has_used_it():
     program = IntegerProgram([1], [{0: 1}], [0, None], [None, 5], [1])
     assert lp.propose(program) == {1: 5}
     other.resetGlobalScheduler(True)
+
+
+def test_a_matrix_game_has_its_value_and_both_mixtures():
+    value, rows, columns = lp.matrix_game([[3, -1, 9], [-2, 1, 9]])
+    assert value == Fraction(1, 7)
+    assert rows == (Fraction(3, 7), Fraction(4, 7))
+    assert columns == (Fraction(2, 7), Fraction(5, 7), 0)

@@ -100,6 +100,10 @@ def dot(left: Iterable[Fraction | int], right: Iterable[Fraction | int]) -> Frac
     return Fraction(sum(x * y for x, y in zip(xs, ys, strict=True)), x_scale * y_scale)
 
 
+def scaled(values: list[int], factor: int) -> list[int]:
+    return values if factor == 1 else [factor * value for value in values]
+
+
 def sparse_dot(row: dict[int, int], values: Sequence[int]) -> int:
     """The product of a row, given as `{position: coefficient}`, with the values."""
     total: int = sum(map(mul, row.values(), map(values.__getitem__, row)))

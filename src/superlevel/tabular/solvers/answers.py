@@ -8,12 +8,13 @@ from itertools import pairwise
 from typing import Any
 
 from superlevel.certificate import Certificate
+from superlevel.exact.numbers import scaled
 from superlevel.exact.vectors import ExtendedVector, RationalVector
 from superlevel.tabular.model import MDP
 from superlevel.tabular.solvers import routes
 from superlevel.tabular.solvers.certificates import signed_bounds, value_certificate
 from superlevel.tabular.solvers.divergence import Loop, find_loop
-from superlevel.tabular.solvers.iteration import Witness, scaled, with_bias
+from superlevel.tabular.solvers.iteration import Witness, with_bias
 from superlevel.tabular.solvers.outline import Outline, outline
 from superlevel.tabular.solvers.question import Question
 

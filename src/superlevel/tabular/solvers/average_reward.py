@@ -92,7 +92,7 @@ def gain_inside(model: Sparse, group: Indices, width: Fraction | None) -> Bracke
     if width is None:
         found = Bracket.of(best_gain_from_floats(part, part_group))
     else:
-        near = intervals.narrow(intervals.scaled(part, grid), ONE, part_group)
+        near = intervals.narrow(intervals.on_grid(part, grid), ONE, part_group)
         found = Bracket(near.policy, near.low, near.high, grid, near.values)
     if part is model:
         return found

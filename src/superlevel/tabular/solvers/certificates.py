@@ -4,7 +4,8 @@ from typing import Any
 
 from superlevel.certificate import Certificate
 from superlevel.exact.effort import report
-from superlevel.tabular.solvers.iteration import Witness, scaled
+from superlevel.exact.numbers import scaled
+from superlevel.tabular.solvers.iteration import Witness
 from superlevel.tabular.solvers.question import Question
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from superlevel.certificate import Certificate
 from superlevel.errors import InputError
 from superlevel.exact.graphs import closed_components
-from superlevel.exact.numbers import Vector
+from superlevel.exact.numbers import Vector, scaled
 from superlevel.tabular.model import MDP
 from superlevel.tabular.solvers.certificates import stated_problem
-from superlevel.tabular.solvers.iteration import scaled
 from superlevel.tabular.solvers.question import Question
 
 _SHOWN = 8

@@ -59,8 +59,9 @@ def grid_for(width: Fraction) -> int:
     return 1 << math.ceil(GRID / width).bit_length()
 
 
-def scaled(model: Sparse, factor: int) -> Sparse:
-    return replace(model, earned=product(model.earned, factor))
+def on_grid(model: Sparse, grid: int) -> Sparse:
+    """The model with its rewards in units of 1 / grid."""
+    return replace(model, earned=product(model.earned, grid))
 
 
 def narrow(
@@ -98,7 +99,7 @@ def break_ties(
         while bits < _MOST_BITS:
             more = max(bits, 64)
             bits, start = bits + more, None if values is None else product(values, 1 << more)
-            found = narrow(scaled(model, 1 << bits), discount, group, start)
+            found = narrow(on_grid(model, 1 << bits), discount, group, start)
             close = found.residual > -_TIE
             values, policy = found.values, np.where(close[policy], policy, found.policy)
             before, ties = ties, int(close.sum()) - model.states
@@ -139,7 +140,7 @@ def optimise(question: Question, width: Fraction) -> Witness:
     model, discount = question.arrays(), question.discount
     assert discount is not None
     grid = grid_for(width * (1 - discount))
-    policy, values, low, high, _ = narrow(scaled(model, grid), discount)
+    policy, values, low, high, _ = narrow(on_grid(model, grid), discount)
     below, above = (int(end[0]) / (1 - discount) for end in (low, high))
     lower, upper = (np.array([end], dtype=object) for end in (math.floor(below), math.ceil(above)))
     return Bracket(policy, added(values, lower), added(values, upper), grid).witness()

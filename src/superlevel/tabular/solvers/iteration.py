@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 from superlevel.exact.effort import report
 from superlevel.exact.graphs import closed_components
 from superlevel.exact.linear.system import solve_sparse
-from superlevel.exact.numbers import ONE, Vector, sparse_dot
+from superlevel.exact.numbers import ONE, Vector, scaled, sparse_dot
 from superlevel.tabular.model import MDP
 from superlevel.tabular.policies import Chain
 
@@ -200,7 +200,3 @@ def with_bias(chain: Chain, found: Witness) -> Witness:
     bias = [h - m for h, m in zip(scaled(found.potential, scale), mean, strict=True)]
     gain = scaled(found.lower, scale)
     return Witness(found.policy, gain, gain, found.denominator * scale, bias, offset)
-
-
-def scaled(values: list[int], factor: int) -> list[int]:
-    return values if factor == 1 else [factor * value for value in values]
