@@ -18,7 +18,7 @@ from superlevel.exact.numbers import Table, over_one_denominator, rational, read
 
 Kernel = tuple[Table, ...]
 Row = tuple[Fraction, ...]
-Mender = Callable[[Row, Any, str], Row]  # from a row, the row as it was given, and its place
+Repair = Callable[[Row, Any, str], Row]  # from a row, the row as it was given, and its place
 Reader = Callable[[Any, str], Fraction]
 
 MAX_HORIZON = 100
@@ -113,9 +113,9 @@ class Layout:
         given: Any,
         name: str = "the kernel",
         read: Reader = rational,
-        settle: Mender = lambda row, given, where: row,
+        repair: Repair = lambda row, given, where: row,
     ) -> Kernel:
-        """Rows for the last layer may be left out. `settle` may mend a row before it is checked."""
+        """Rows for the last layer may be left out. `repair` sees each row before it is checked."""
         rows = listed(given, name)
         if len(rows) == self.ranges[-2].start:
             rows = [*rows, *[[[1]] * self.actions] * self.layers[-2]]
@@ -125,7 +125,7 @@ class Layout:
             checked = []
             for a, row in enumerate(listed(offered, f"{name}, state {s}", self.actions, "action")):
                 where = f"{name}, state {s}, action {a}"
-                numbers = settle(_numbers(row, where, ahead, item, read), row, where)
+                numbers = repair(_numbers(row, where, ahead, item, read), row, where)
                 checked.append(distribution(numbers, where))
             kernel.append(tuple(checked))
         return tuple(kernel)

@@ -101,7 +101,7 @@ def certified_bound(layout: Layout, episodes: int, guess: Fraction, bonuses: flo
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Tuned:
+class _WithPreset:
     preset: str = "practical"
     changes: Mapping[str, float] = field(default_factory=dict)  # to fields of the preset's Tuning
 
@@ -130,17 +130,17 @@ class _Tuned:
 
 
 @dataclass(frozen=True)
-class Reconstruction(_Tuned):
+class Reconstruction(_WithPreset):
     """The learner for a known bound `guess` on C^P. With a guess of 0 it is the plain learner."""
 
     guess: Number = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _ = self.level
+        checked_guess(self.guess, "the guess")
 
     @property
-    def level(self) -> Fraction:
+    def exact_guess(self) -> Fraction:
         return checked_guess(self.guess, "the guess")
 
     @property
@@ -150,11 +150,12 @@ class Reconstruction(_Tuned):
 
     def copies(self, layout: Layout, episodes: int) -> list[tuple[Tuning, Fraction]]:
         """The tuning and the guess of each learner that plays: here, just one."""
-        return [(self.tuning(layout, episodes, self.level), self.level)]
+        guess = self.exact_guess
+        return [(self.tuning(layout, episodes, guess), guess)]
 
 
 @dataclass(frozen=True)
-class UnknownCorruption(_Tuned):
+class UnknownCorruption(_WithPreset):
     """The reconstructed reduction: a bandit master over learners with several guesses."""
 
     guesses: tuple[Number, ...] | None = None

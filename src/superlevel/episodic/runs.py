@@ -166,8 +166,9 @@ def play(
     confidence = bound = None
     if isinstance(learner, Reconstruction) and isinstance(player, CompiledPlayer):
         confidence = ConfidenceSet(*player.intervals())
-        if learner.is_certified and learner.level >= corruption(adversary).upper:
-            bound = certified_bound(layout, episodes, learner.level, player.copies.bonus_total[0])
+        if learner.is_certified and learner.exact_guess >= corruption(adversary).upper:
+            bonuses = player.copies.bonus_total[0]
+            bound = certified_bound(layout, episodes, learner.exact_guess, bonuses)
     return LearnerRun(adversary, loss, best, _joined(batches) if log else None, confidence, bound)
 
 

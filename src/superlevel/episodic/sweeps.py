@@ -54,7 +54,7 @@ def learner_name(learner: SweepLearner) -> str:
     if not isinstance(learner, Robust | Reconstruction | UnknownCorruption):
         return getattr(learner, "__name__", type(learner).__name__)
     kind = "unknown" if isinstance(learner, UnknownCorruption) else "robust"
-    if isinstance(learner, Reconstruction) and not learner.level:
+    if isinstance(learner, Reconstruction) and not learner.exact_guess:
         kind = "plain"
     return f"{kind} reconstruction, {learner.preset}"
 
@@ -99,7 +99,7 @@ class Trial:
         if not (
             isinstance(learner, Reconstruction)
             and learner.is_certified
-            and learner.level >= level.upper
+            and learner.exact_guess >= level.upper
         ):
             row, logged = self.play(log=True)
             return row, logged.certificate
@@ -114,7 +114,7 @@ class Trial:
         if isinstance(self.learner, Robust):
             return Reconstruction(guess, preset=self.learner.preset), guess
         if isinstance(self.learner, Reconstruction):
-            return self.learner, self.learner.level
+            return self.learner, self.learner.exact_guess
         return self.learner, None if isinstance(self.learner, UnknownCorruption) else guess
 
     def _row(
