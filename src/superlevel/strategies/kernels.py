@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 from superlevel.strategies.choices import Choices
-from superlevel.tabular.structure import Avoidance, Supports, Undecided, periodic_choice
+from superlevel.tabular.structure import Avoidance, PeriodUndecided, Supports, periodic_choice
 
 Weights = list[list[list[int]]]
 Edge = tuple[int, int]
@@ -52,7 +52,7 @@ def _break_periods(weights: Weights, supports: Supports) -> None:
         while periodic := periodic_choice(supports):
             _add_loops(weights, min(periodic))
             supports = _supports(weights)
-    except Undecided:
+    except PeriodUndecided:
         for s in range(len(weights)):
             _add_loops(weights, s)
 

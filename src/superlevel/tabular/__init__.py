@@ -13,7 +13,7 @@ from superlevel.tabular.solvers.outline import Outline
 from superlevel.tabular.solvers.solving import evaluate, solve
 from superlevel.tabular.structure import (
     Ergodicity,
-    Undecided,
+    PeriodUndecided,
     closed_set,
     ergodicity,
     is_aperiodic,
@@ -47,10 +47,10 @@ __all__ = [
     "NoTotal",
     "OutOfReach",
     "Outline",
+    "PeriodUndecided",
     "PolicyPath",
     "Solution",
     "Stationary",
-    "Undecided",
     "Wall",
     "aliasing_wall",
     "closed_set",

@@ -24,7 +24,7 @@ from superlevel.exact.numbers import (
 )
 from superlevel.exact.vectors import RationalVector, fraction
 from superlevel.tabular.model import MDP, PolicyLike
-from superlevel.tabular.policies import Chain, induced_chain, policy_document
+from superlevel.tabular.policies import MarkovChain, induced_chain, policy_document
 
 _FEW_STATES = 16  # up to here, solving at once is quicker than looking for the classes first
 
@@ -36,7 +36,7 @@ class Stationary:
     """The stationary distributions of a policy: one for each recurrent class."""
 
     mdp: MDP
-    _chain: Chain
+    _chain: MarkovChain
     _shares: list[int]
     _masses: list[Masses]
 
@@ -132,7 +132,7 @@ def checked_discount(discount: Number) -> Fraction:
     raise InputError(f"the discount must be at least 0 and below 1, not {readable(factor)}")
 
 
-def class_masses(chain: Chain) -> list[Masses]:
+def class_masses(chain: MarkovChain) -> list[Masses]:
     """The stationary distribution of each recurrent class. Searches draw small chains by the
     thousand, so those first try one dense solve.
     """
@@ -153,7 +153,7 @@ def class_masses(chain: Chain) -> list[Masses]:
     return [_masses(chain, members) for members in closed_components(rows)]
 
 
-def _masses(chain: Chain, members: list[int]) -> Masses:
+def _masses(chain: MarkovChain, members: list[int]) -> Masses:
     if len(members) == 1:
         return {members[0]: 1}
     equations = _net_outflow(chain, members)
@@ -162,7 +162,7 @@ def _masses(chain: Chain, members: list[int]) -> Masses:
     return dict(zip(members, solution, strict=True))
 
 
-def _net_outflow(chain: Chain, members: list[int]) -> list[dict[int, int]]:
+def _net_outflow(chain: MarkovChain, members: list[int]) -> list[dict[int, int]]:
     """For each member, what leaves it less what enters it from members, in terms of masses."""
     place = {s: i for i, s in enumerate(members)}
     equations = [{i: chain.totals[s]} for i, s in enumerate(members)]
@@ -174,16 +174,16 @@ def _net_outflow(chain: Chain, members: list[int]) -> list[dict[int, int]]:
     return equations
 
 
-def _visits(chain: Chain, members: list[int], start: list[int]) -> Vector:
+def _visits(chain: MarkovChain, members: list[int], start: list[int]) -> Vector:
     """The expected visits to each member until the chain stops or leaves them, as masses."""
     return solve_sparse(_net_outflow(chain, members), start)
 
 
-def discounted_masses(mdp: MDP, chain: Chain, discount: Fraction) -> Masses:
+def discounted_masses(mdp: MDP, chain: MarkovChain, discount: Fraction) -> Masses:
     """Those of the chain's recurrent class in `restart(mdp, discount)`, whose rows are dense."""
     top, bottom = discount.as_integer_ratio()
     rows = [{t: top * weight for t, weight in row.items() if top} for row in chain.rows]
-    stopping = Chain(rows, [bottom * total for total in chain.totals], [])
+    stopping = MarkovChain(rows, [bottom * total for total in chain.totals], [])
     visits, _ = _visits(stopping, list(range(mdp.states)), over_one_denominator(mdp.start)[0])
     common = math.gcd(*visits)
     return {s: mass // common for s, mass in enumerate(visits) if mass}
@@ -205,7 +205,7 @@ def occupancy_witness(mdp: MDP, policy: PolicyLike) -> dict[str, list[Fraction]]
     return {"stationary": limit, "deviation": deviation}
 
 
-def _long_run(chain: Chain, initial: Mapping[int, Fraction] | None) -> tuple[Masses, int]:
+def _long_run(chain: MarkovChain, initial: Mapping[int, Fraction] | None) -> tuple[Masses, int]:
     """The limiting distribution, as masses and the sum that normalises them."""
     classes = class_masses(chain)
     sums = [sum(map(mul, m.values(), map(chain.totals.__getitem__, m))) for m in classes]
@@ -222,7 +222,7 @@ def _long_run(chain: Chain, initial: Mapping[int, Fraction] | None) -> tuple[Mas
     return mixed, common * whole
 
 
-def _arrivals(chain: Chain, classes: list[Masses], initial: Mapping[int, Fraction]) -> Vector:
+def _arrivals(chain: MarkovChain, classes: list[Masses], initial: Mapping[int, Fraction]) -> Vector:
     """The probability of ending in each class, over one denominator."""
     numerators, whole = over_one_denominator(initial.values())
     start = dict(zip(initial, numerators, strict=True))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from superlevel.tabular.model import MDP, PolicyLike
 
 
-class Chain(NamedTuple):
+class MarkovChain(NamedTuple):
     """State s moves to t with probability rows[s][t] / totals[s], and earns rewards[s] / totals[s].
 
     A row that falls short of its total stops the chain with the probability that is missing.
@@ -18,7 +18,7 @@ class Chain(NamedTuple):
     rewards: list[int]
 
 
-def induced_chain(mdp: MDP, policy: PolicyLike | None) -> tuple[Chain, list[int]]:
+def induced_chain(mdp: MDP, policy: PolicyLike | None) -> tuple[MarkovChain, list[int]]:
     """The chain, earning reward numerators, and each choice's share of its state's total."""
     # `policy_rows` is slower than reading a table of Fractions as it is, but says what is wrong.
     mixed = (_is_table(mdp, policy) and _mix(mdp, policy)) or _mix(mdp, mdp.policy_rows(policy))
@@ -36,9 +36,9 @@ def _is_table(mdp: MDP, policy: Any) -> bool:
     )
 
 
-def _mix(mdp: MDP, table: Any) -> tuple[Chain, list[int]] | None:
+def _mix(mdp: MDP, table: Any) -> tuple[MarkovChain, list[int]] | None:
     """None if some row is not a distribution over the available actions."""
-    chain, shares = Chain([], [], []), []
+    chain, shares = MarkovChain([], [], []), []
     choices = iter(zip(mdp.rows, mdp.listed("reward_numerators"), strict=True))
     for offered, probabilities in zip(mdp.available, table, strict=True):
         if len(offered) < len(probabilities) and any(

@@ -18,7 +18,7 @@ PERIOD_SEARCH_STEPS = 2_000_000
 MAX_STATES_TO_DECIDE_UNICHAIN = 12
 
 
-class Undecided(Exception):
+class PeriodUndecided(Exception):
     """The search for a periodic policy ran out of steps."""
 
 
@@ -94,7 +94,7 @@ def periodic_choice(supports: Supports) -> dict[int, int] | None:
     """For some states, the position of an action, such that they hold a periodic recurrent class.
 
     Gives each state its distance from a start state, and tries actions until the greatest common
-    divisor of the cycle lengths falls to 1. Raises Undecided if that takes too long.
+    divisor of the cycle lengths falls to 1. Raises PeriodUndecided if that takes too long.
     """
     viable = _possibly_cyclic(supports)
     candidates = {s for s, rows in enumerate(viable) if rows}
@@ -125,7 +125,7 @@ def periodic_choice(supports: Supports) -> dict[int, int] | None:
                 branch[2][s] = position
                 stack.append((*branch, divisor))
             if steps > PERIOD_SEARCH_STEPS:
-                raise Undecided
+                raise PeriodUndecided
         candidates.remove(start)
     return None
 
@@ -146,7 +146,7 @@ def is_irreducible(mdp: MDP) -> bool:
 
 
 def periodic_policy(mdp: MDP) -> tuple[int, ...] | None:
-    """One action per state that gives a periodic recurrent class, or None. May raise Undecided."""
+    """Actions that give a periodic recurrent class, or None. May raise PeriodUndecided."""
     chosen = periodic_choice(mdp.by_state(mdp.rows))
     if chosen is None:
         return None
@@ -157,7 +157,7 @@ def is_aperiodic(mdp: MDP) -> bool | None:
     """Whether every recurrent class of every policy is aperiodic; None if undecided."""
     try:
         return periodic_policy(mdp) is None
-    except Undecided:
+    except PeriodUndecided:
         return None
 
 
@@ -190,7 +190,7 @@ def ergodicity(mdp: MDP) -> Ergodicity:
         return Ergodicity(False, closed_set=closed)
     try:
         periodic = periodic_policy(mdp)
-    except Undecided:
+    except PeriodUndecided:
         return Ergodicity(None)
     return Ergodicity(periodic is None, periodic_policy=periodic)
 

@@ -13,7 +13,7 @@ from superlevel.exact.graphs import closed_components
 from superlevel.exact.linear.system import solve_sparse
 from superlevel.exact.numbers import ONE, Vector, scaled, sparse_dot
 from superlevel.tabular.model import MDP
-from superlevel.tabular.policies import Chain
+from superlevel.tabular.policies import MarkovChain
 
 if TYPE_CHECKING:
     from superlevel.tabular.solvers.question import Question
@@ -43,7 +43,7 @@ class Witness(NamedTuple):
 class Options(Protocol):
     """The choices of a model, with rewards to maximise."""
 
-    def chain(self, policy: list[int]) -> Chain: ...
+    def chain(self, policy: list[int]) -> MarkovChain: ...
 
     def candidates(
         self, policy: list[int], values: list[int], denominator: int, discount: Fraction
@@ -69,7 +69,7 @@ class Listed:
         return cls(choices)
 
     @classmethod
-    def of_chain(cls, chain: Chain) -> Self:
+    def of_chain(cls, chain: MarkovChain) -> Self:
         return cls([(s, s, *rest) for s, rest in enumerate(zip(*chain, strict=True))])
 
     def greedy(self) -> list[int]:
@@ -80,9 +80,9 @@ class Listed:
                 best[s] = c, reward
         return [c for c, _ in best.values()]
 
-    def chain(self, policy: list[int]) -> Chain:
+    def chain(self, policy: list[int]) -> MarkovChain:
         _, _, rows, totals, rewards = zip(*map(self.choices.__getitem__, policy), strict=True)
-        return Chain(list(rows), list(totals), list(rewards))
+        return MarkovChain(list(rows), list(totals), list(rewards))
 
     def candidates(
         self, policy: list[int], values: list[int], denominator: int, discount: Fraction
@@ -145,7 +145,7 @@ def _switch(policy: list[int], excesses: Iterable[tuple[int, int, int, int]]) ->
     return bool(best)
 
 
-def total_reward(chain: Chain, discount: Fraction) -> Vector:
+def total_reward(chain: MarkovChain, discount: Fraction) -> Vector:
     """The v with v = r + discount P v, for a discount below 1 or a chain that always stops."""
     top, bottom = discount.as_integer_ratio()
     equations = []
@@ -156,7 +156,7 @@ def total_reward(chain: Chain, discount: Fraction) -> Vector:
     return solve_sparse(equations, [bottom * reward for reward in chain.rewards])
 
 
-def averages(chain: Chain) -> tuple[list[int], list[int], int]:
+def averages(chain: MarkovChain) -> tuple[list[int], list[int], int]:
     """The gain, and the potential that is 0 at the first state of each recurrent class.
 
     That state's unknown stands for its class's gain instead. Where there are several classes,
@@ -192,7 +192,7 @@ def averages(chain: Chain) -> tuple[list[int], list[int], int]:
     return gain, solution[:states], denominator
 
 
-def with_bias(chain: Chain, found: Witness) -> Witness:
+def with_bias(chain: MarkovChain, found: Witness) -> Witness:
     """The bias is the potential less its own long-run mean."""
     assert found.potential is not None
     weighted = [h * total for h, total in zip(found.potential, chain.totals, strict=True)]

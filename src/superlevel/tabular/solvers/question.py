@@ -10,7 +10,7 @@ from superlevel.errors import InputError
 from superlevel.exact.numbers import Number, rational, readable
 from superlevel.tabular.chains import checked_discount
 from superlevel.tabular.model import MDP, PolicyLike
-from superlevel.tabular.policies import Chain, induced_chain, policy_document
+from superlevel.tabular.policies import MarkovChain, induced_chain, policy_document
 from superlevel.tabular.solvers.iteration import Listed
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Question:
         self.horizon = None if horizon is None else _checked_horizon(horizon)
         self.width = None if width is None else _checked_width(width) * mdp.reward_denominator
         self.kind: str = self._kind(total)
-        self.chain: Chain | None = None
+        self.chain: MarkovChain | None = None
         self.policy: PolicyLike | None = None
         self.subject: dict[str, Any] = {"objective": "max" if sign > 0 else "min"}
 

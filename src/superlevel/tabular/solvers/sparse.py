@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superlevel.tabular.model import MDP, Integers, integer_array
-from superlevel.tabular.policies import Chain
+from superlevel.tabular.policies import MarkovChain
 from superlevel.tabular.solvers import routes
 from superlevel.tabular.solvers.iteration import Candidate, Listed, Witness
 
@@ -116,7 +116,7 @@ class Sparse:
         return cls(mdp.first_choice, mdp.first_entry, mdp.successor, weight, total, earned)
 
     @classmethod
-    def of_chain(cls, given: Chain) -> Self:
+    def of_chain(cls, given: MarkovChain) -> Self:
         weights = list(chain.from_iterable(map(dict.values, given.rows)))
         return cls(
             np.arange(len(given.rows) + 1),
@@ -254,14 +254,14 @@ class Sparse:
         candidates = zip(self.owner.tolist(), choices.tolist(), *self._listed(choices), strict=True)
         return Listed(list(candidates))
 
-    def chain(self, policy: list[int]) -> Chain:
+    def chain(self, policy: list[int]) -> MarkovChain:
         return self._listed(np.array(policy, dtype=np.int64))
 
-    def _listed(self, choices: Indices) -> Chain:
+    def _listed(self, choices: Indices) -> MarkovChain:
         entries = self.entries(choices)
         pairs = zip(self.successor[entries].tolist(), self.weight[entries].tolist(), strict=True)
         rows = list(map(dict, map(islice, repeat(pairs), self.size[choices].tolist())))
-        return Chain(rows, self.total[choices].tolist(), self.earned[choices].tolist())
+        return MarkovChain(rows, self.total[choices].tolist(), self.earned[choices].tolist())
 
     def candidates(
         self, policy: list[int], values: list[int], denominator: int, discount: Fraction
