@@ -51,20 +51,18 @@ def test_a_longer_run_agrees_with_the_oracle():
 OPEN_COMPARATOR = {"witness.comparator.policy.0": 1, "witness.comparator.bounds.1": "1"}
 FORGERIES = [
     ("decomposition", OPEN_COMPARATOR, "best_lower == best_upper"),
-    ("decomposition", {"witness.loss": 9}, "== loss"),
+    ("decomposition", {"witness.loss": 9}, "== R_T"),
+    ("regret-bound", {"witness.loss": 9}, "== loss"),
     ("regret-bound", {"problem.eta": "0"}, "a divisor is 0"),
     ("regret-bound", {"problem.eta": "-1"}, "this is false"),
     ("error-sum", {"problem.measure": "maximum"}, "> constant"),
     ("error-sum", {"problem.measure": []}, "not one that is known"),
     ("error-sum", {"witness.dual": vector(*[0] * 24), "witness.bounds.0": "0"}, "C_lower == C_up"),
-    ("error-sum", {"problem.reference.numerators.4": 2}, "sum.row. == 1"),
+    ("error-sum", {"problem.reference.numerators.4": 2}, "a kernel has a row"),
     ("undilated", {"problem.local_bonuses": vector(1, 1)}, "W_next"),
     ("undilated", {"problem.bonuses": vector(2, 2, 1, 1)}, "BONUS > DIL"),
-    (
-        "undilated",
-        {f"{A}.losses.numerators.0": 1, "witness.loss": "1/2", "witness.comparator.bounds.1": "1"},
-        "best_lower == best_upper",
-    ),
+    *[("memory", {f"{A}.layers": x}, "horizon must be") for x in ([1], [1] * 102)],
+    ("error-sum", {f"{A}.layers.1": hex(2**20_000)}, "too large"),
     ("memory", {"witness.rival.3": [0, 0]}, "rival_total < best_lower"),
     *[("memory", {"witness.rival.3": [0, x]}, "outside its list") for x in (-1, 2)],
     ("unshifted-weights", {"problem.base": "1"}, "a divisor is 0"),
@@ -94,6 +92,18 @@ def test_a_premise_that_holds_only_under_a_wrong_reference_is_refused():
     document["witness"]["corruption"] |= {"reference": vector(0, 1, 1, 1), "bounds": [0, 2]}
     with pytest.raises(checker.Invalid, match="C_lower == C_upper"):
         checked(document)
+
+
+def test_the_dilated_bonus_lemma_is_refuted_by_any_fixed_policy():
+    changes = {"witness.loss": "1/2", "witness.comparator.bounds.1": "1"}
+    values = said("undilated", changes | {f"{A}.losses.numerators.0": 1})
+    assert (values["best_lower"], values["best_upper"]) == ("0", "1")
+
+
+def test_a_premise_that_fails_says_where():
+    values = said("regret-bound", {"problem.local_bonuses.numerators.4": 2**40})
+    assert [values[f"failing_{what}"] for what in ("episode", "state", "action")] == ["1", "1", "0"]
+    assert "failing_episode" not in said("regret-bound", {})
 
 
 def test_terms_under_a_reference_that_may_not_attain_the_corruption_say_so():
@@ -141,7 +151,8 @@ def test_the_regret_of_unshifted_weights_and_its_bound():
     early, last = sum(1 / (2**t + 1) for t in range(12)), 1 / (2**12 + 1)
     regret, bound = early - 24 * last + 12, 1 + math.log(2) / 2 * (early + 576 * last)
     values = said("unshifted-weights", {})
-    assert (values["regret"], values["bound"]) == (f"about {regret:.6f}", f"about {bound:.6f}")
+    assert values["regret"].endswith(f"(about {regret:.6f})")
+    assert values["bound"] == f"about {bound:.6f}"
 
 
 def test_the_visited_corruption_counts_only_the_actions_played():

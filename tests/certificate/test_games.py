@@ -121,7 +121,7 @@ TRAP = MDP([[[1, 0], ["1/2", "1/2"]], [[0, 1], [1, 0]]]).model_document()
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
-        ({"witness.occupancies.3": [0, "1/2", 0, "1/2"]}, "row in kernel"),
+        ({"witness.occupancies.3": [0, "1/2", 0, "1/2"]}, "into"),
         ({"witness.occupancies.1": [0, "2/3", "1/3", 0]}, "for c in p"),
         ({"witness.multipliers": [0, "1/100"]}, "min..y,"),
         ({"witness.multipliers": [-1, 0]}, "min..y,"),

@@ -237,7 +237,7 @@ def true_of_the_run(run, witness, statement):
     return (
         holds_best(run, witness["comparator"])
         and holds_corruption(run, witness["corruption"])
-        and shows(statement, R_T=run.regret, best_lower=least, best_upper=attained)
+        and shows(statement, loss=run.loss, best_lower=least, best_upper=attained)
         and shows(statement, C_lower=lower, C_upper=upper)
     )
 
@@ -248,7 +248,8 @@ def true_decomposition(problem, witness, statement):
         six = sum(terms.values())
         if not shows(statement, ending, **terms, first_five=six - terms["BONUS"], all_six=six):
             return False
-    return true_of_the_run(run, witness, statement) and run.regret == run.loss - run.best()
+    regret = run.loss - run.best()
+    return true_of_the_run(run, witness, statement) and shows(statement, R_T=regret)
 
 
 def true_realised_terms(problem, witness, statement):
@@ -264,6 +265,7 @@ def true_realised_terms(problem, witness, statement):
         true_of_the_run(run, witness, statement)
         and shows(statement, "_t", **run.terms(False))
         and shows(statement, **terms, SHIFT=shift, DIL=dil)
+        and shows(statement, R_T_at_least=run.loss - attained, R_T_at_most=run.loss - least)
         and values_in(statement)["premise"] == str(premise).lower()
         and math.isclose(said, bound, rel_tol=1e-9, abs_tol=1e-5)
     )
@@ -358,7 +360,7 @@ def true_error_sum(problem, witness, statement):
 
 def true_undilated(problem, witness, statement):
     bonus, dil, premise = Played(problem, witness).dilated(1)
-    pinned = meet(witness["comparator"]) and meet(witness["corruption"])
+    pinned = meet(witness["corruption"])
     said = shows(statement, BONUS=bonus, DIL=dil)
     return pinned and premise and bonus > dil and said
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from superlevel.certificate import Certificate
 from superlevel.certificate.statements import Fields, episodic_statement, statement
+from superlevel.checker.reading import vector
 
 _RUN = """
 actual = values(P_t, pi_t)
 V = actual[0]
-R_T = sum_t(V[0]) - best_upper
 sum_t(V[0]) == loss
 all(min_t(x) >= 0 and max_t(x) <= 1 for row in l_t for x in row)
 mu = visits(P, pi_star)
@@ -45,6 +45,7 @@ REG = sum(mu[s] * (sum_t(V_hat[s]) - sum_t(Q_hat_star[s])) for s in states) - BO
 """
 
 _DECOMPOSITION = """
+R_T = loss - best_upper
 first_five_t = ERROR1_t + BIAS1_t + BIAS2_t + ERROR2_t + REG_t
 all_six_t = first_five_t + BONUS_t
 first_five = ERROR1 + BIAS1 + BIAS2 + ERROR2 + REG
@@ -58,38 +59,44 @@ DIL = (1 + 1 / H) * sum_t(W[0]) - sum(mu[s] * sum_t(b[s] + W[s] / H) for s in st
 """
 
 _REALISED_TERMS = """
-SHIFT = R_T - (BIAS1 + BIAS2 + REG + BONUS)
+R_T_at_least = loss - best_upper
+R_T_at_most = loss - best_lower
 open_gap = best_upper - best_lower
-R_T_at_most = R_T + open_gap
+SHIFT = R_T_at_least - (BIAS1 + BIAS2 + REG + BONUS)
 raw = [[Q_hat[s][a] - B[s][a] for a in actions] for s in states]
 least = [min(row) for row in raw]
 g = [[x - least[s] for x in raw[s]] for s in states]
-EW_by_state = [
-    log(len(actions)) / eta + eta / 2 * sum_t(dot(pi_t[s], [x * x for x in g[s]])) for s in states
-]
+squares = [sum(sum_t(p * (x * x)) for p, x in zip(pi_t[s], g[s])) for s in states]
+EW_by_state = [log(len(actions)) / eta + eta / 2 * squares[s] for s in states]
 EW = dot(mu, EW_by_state)
 all(
     sum_t(dot(pi_t[s], g[s])) - min(sum_t(x) for x in g[s]) <= EW_by_state[s] for s in states
 )
 eta > 0
 corruption_term = (H - 1) * C_upper
-premise = all(
-    min_t(B[s][a] - b[s] - (1 + 1 / H) * W_next[s][a]) >= 0 for s in states for a in actions
-)
+failures = [[s, a] for s in states for a in actions if min_t({slack}) < 0]
+premise = len(failures) == 0
 realised_sum = corruption_term + BIAS1 + BIAS2 + EW + (DIL if premise else BONUS) + open_gap
-"""
+
+# Where the premise fails first. An empty list is not shown.
+failing_state = [] if premise else failures[0][0]
+failing_action = [] if premise else failures[0][1]
+failing_episode = [] if premise else min(
+    min_t(position[0] / len(states) + sum_t(1) * sign(x - min_t(x)))
+    for s, a in [failures[0]]
+    for x in [{slack}]
+)
+""".format(slack="B[s][a] - (b[s] + (1 + 1 / H) * W_next[s][a])")
 
 _UNDILATED = """
 BONUS > DIL
 all(min_t(B[s][a] - b[s] - W_next[s][a]) >= 0 for s in states for a in actions)
-best_lower == best_upper
 C_lower == C_upper
 """
 
 _ERROR_SUM = """
 max([errors_under_P_t, errors_under_reference]) > constant * corruption
 C_lower == C_upper
-all(min(row) >= 0 and sum(row) == 1 for rows in reference for row in rows)
 V = values(P_t, pi_t)[0]
 V_P = values(reference, pi_t)[0]
 error = [V[s] - V_P[s] for s in states]
@@ -162,9 +169,10 @@ def realised_terms(
     run: Fields, witness: Fields, estimates: Any, bonuses: Any, local_bonuses: Any, eta: Any
 ) -> Certificate:
     """Their sum contains the run's own regret, so it promises nothing."""
+    positions = list(range(len(vector(local_bonuses, "local_bonuses")[0])))
     listed = {
         "by_pair": {"Q_hat": estimates, "B": bonuses},
-        "by_state": {"b": local_bonuses},
+        "by_state": {"b": local_bonuses, "position": {"numerators": positions, "denominator": 1}},
         "tables": {"eta": eta},
     }
     return _about_a_run(_RUN + _TERMS + _DILATED + _REALISED_TERMS, run | listed, witness)

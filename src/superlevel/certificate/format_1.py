@@ -10,13 +10,14 @@ from typing import Any
 
 from superlevel import checker
 from superlevel.certificate import Certificate, episodic, games
+from superlevel.checker.episodic.model import MAX_HORIZON
 from superlevel.checker.mdp.model import read_model
 from superlevel.checker.reading import fields, integers, items, vector
 from superlevel.checker.refusal import need
 from superlevel.checker.robust.attack import target_choices
 
 # Format 1 had these limits, and the translation's own work relies on them.
-_MOST_STATES, _MOST_POLICIES, _LONGEST_HORIZON = 12, 4096, 100
+_MOST_STATES, _MOST_POLICIES = 12, 4096
 
 
 def is_format_1(document: Any) -> bool:
@@ -53,7 +54,7 @@ def _about_a_run(build: Callable[..., Certificate], *names: str) -> Callable[...
 def _layers(adversary: Any) -> list[int]:
     need(type(adversary) is dict and "layers" in adversary, "adversary lacks the field 'layers'")
     sizes = integers(adversary["layers"], "layers")
-    need(len(sizes) <= _LONGEST_HORIZON + 1, f"the horizon must be from 1 to {_LONGEST_HORIZON}")
+    need(1 <= len(sizes) - 1 <= MAX_HORIZON, f"the horizon must be from 1 to {MAX_HORIZON}")
     return sizes
 
 
@@ -70,6 +71,7 @@ def _error_sum(problem: Any, witness: Any) -> Certificate:
     sizes = _layers(run["adversary"])
     [actions] = integers([run["adversary"].get("actions")], "actions")
     need(min(*sizes, actions) >= 1, "layers and actions must be positive")
+    need(max(*sizes, actions) < 2**30, "layers or actions is too large")
     entries = actions * sum(here * there for here, there in pairwise(sizes))
     flat = iter(_fractions(listed, "reference", entries))
     reference = [

@@ -8,60 +8,63 @@ from superlevel.certificate.statements import Fields, statement
 
 CURVATURES = {"convex": 1, "concave": -1}
 
-# A matrix game has a row for each pair of a row of the payoff and a bend, and x and y solve it.
 _GAME = """
 height = len(payoff)
 width = len(payoff[0])
 face_count = len(faces)
-all(len(row) == width for rows in [payoff, bends] for row in rows)
 used = [i for i in range(height) if any(i == k for face in faces for k in face)]
 all(any(i == k for i in used) for face in faces for k in face)
-corners = [[max(b[j] for b in bends) for j in range(width)]]
-lower_games = [
-    [[p + curvature * q for p, q in zip(payoff[i], b)] for i in rows for b in {inner}]
-    for rows in {faces}
-]
+
+# Row i of the payoff, with bend k added: bent[i][k]; with each column's largest bend: cornered[i].
+corner = [max(b[j] for b in bends) for j in range(width)]
+bent = [[[p + curvature * q for p, q in zip(row, b)] for b in bends] for row in payoff]
+cornered = [[p + curvature * q for p, q in zip(row, corner)] for row in payoff]
+lower_games = [{game_of_a_face} for face in {faces}]
 upper_games = {upper_games}
+
+# In each matrix game, y concedes the value, and x secures it.
 lower_values = [max(dot(row, y) for row in game) for game, y in zip(lower_games, lower_y)]
 upper_values = [max(dot(row, y) for row in game) for game, y in zip(upper_games, upper_y)]
-sup_min = max(lower_values)
-min_sup = min(upper_values)
-equality_holds = sup_min == min_sup
 all(
     dot(x, [row[j] for row in game]) >= value
-    for games in [zip(lower_games, lower_x, lower_values), zip(upper_games, upper_x, upper_values)]
-    for game, x, value in games
+    for side in [zip(lower_games, lower_x, lower_values), zip(upper_games, upper_x, upper_values)]
+    for game, x, value in side
     for j in range(len(game[0]))
 )
 all(min(p) >= 0 and sum(p) == 1 for mixes in [lower_x, lower_y, upper_x, upper_y] for p in mixes)
-"""
-_AGAINST_ONE_COLUMN = (
-    "[[[payoff[i][j] + curvature * corners[0][j]] for i in used] for j in range(width)]"
-)
-_AGAINST_A_MIXTURE = (
-    "[[[p + curvature * q for p, q in zip(payoff[i], b)] for i in used for b in some] "
-    "for some in {groups}]"
-)
 
-# A policy lists a choice for each state. Its `steps` fall towards the one state where they are 0.
+sup_min = max(lower_values)
+min_sup = min(upper_values)
+equality_holds = sup_min == min_sup
+"""
+_WITH_EVERY_BEND = "[row for i in face for row in bent[i]]"
+_AT_THE_CORNERS = "[cornered[i] for i in face]"
+_UPPER_GAMES = {
+    "pure": "[[[cornered[i][j]] for i in used] for j in range(width)]",
+    "convex": "[[row for i in used for row in bent[i]]]",
+    "concave": "[[bent[i][k] for i in used] for k in range(len(bends))]",
+}
+
 _NEIGHBOURS = """
 best_gain > target_gain
 states = range(len(choices))
-policies = product(choices)
+policies = product(choices)  # each lists a choice for each state
+
+# Each occupancy is a distribution on its policy's choices, and as much enters a state as leaves it.
 all(min(d) >= 0 and sum(d) == 1 for d in occupancies)
 all(sum(d[c] for c in p) == 1 for p, d in zip(policies, occupancies))
+into = [[row[t] for row in kernel] for t in states]
+all(dot(d, into[t]) == sum(d[c] for c in choices[t]) for d in occupancies for t in states)
+
+# Each policy has one recurrent class: one state is 0 steps away, and every other can come nearer.
+all(sum(1 for s in states if far[s] == 0) == 1 for far in steps)
 all(
-    dot(d, [row[t] for row in kernel]) == sum(d[c] for c in choices[t])
-    for d in occupancies
-    for t in states
-)
-all(
-    sum(1 for s in states if far[s] == 0) == 1
-    and all(
-        far[s] == 0 or any(kernel[p[s]][t] > 0 and far[t] < far[s] for t in states) for s in states
-    )
+    far[s] == 0 or any(kernel[p[s]][t] > 0 and far[t] < far[s] for t in states)
     for p, far in zip(policies, steps)
+    for s in states
 )
+
+# The multipliers give the nearest reward at which no neighbour beats the target.
 changes = [sum(1 for s in states if p[s] != target[s]) for p in policies]
 aim = [d for d, count in zip(occupancies, changes) if count == 0][0]
 neighbours = [d for d, count in zip(occupancies, changes) if count == 1]
@@ -81,12 +84,11 @@ def game_values(game: Fields, sup_min: list[Any], min_sup: list[Any]) -> Certifi
     mixes the columns unless `columns` is "pure". Each value is the best of some matrix games,
     whose saddle points (x, y) are listed. certificates/STATEMENTS.md says why.
     """
-    convex, pure = game["curvature"] == "convex", game["columns"] == "pure"
-    groups = "[bends]" if convex else "[[bend] for bend in bends]"
+    shape = "pure" if game["columns"] == "pure" else game["curvature"]
     formulas = _GAME.format(
-        inner="bends" if convex and not pure else "corners",
+        game_of_a_face=_WITH_EVERY_BEND if shape == "convex" else _AT_THE_CORNERS,
         faces="faces" if game["rows"] == "mixed" else "[[k] for k in used]",
-        upper_games=_AGAINST_ONE_COLUMN if pure else _AGAINST_A_MIXTURE.format(groups=groups),
+        upper_games=_UPPER_GAMES[shape],
     )
     tables = {name: game[name] for name in ("payoff", "bends", "faces")}
     found = {

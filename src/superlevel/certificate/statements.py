@@ -10,7 +10,7 @@ from superlevel.certificate import Certificate
 
 Fields = dict[str, Any]
 
-_FORMULAS = re.compile(r" (Each of these holds|The \w+ lists|Other names mean [\w ]+): ([^.]*\.)")
+_FORMULAS = re.compile(r" ?(Each of these holds|The \w+ lists|Other names mean [\w ]+): ([^.]*\.)")
 
 
 def statement(formulas: str, tables: Fields, found: Fields | None = None) -> Certificate:
@@ -31,13 +31,14 @@ def episodic_statement(formulas: str, problem: Fields, witness: Fields) -> Certi
 
 @cache
 def _parsed(formulas: str) -> Fields:
+    """Each formula on one line, without its comments."""
     let, holds = [], []
-    source = textwrap.dedent(formulas)
+    source = textwrap.dedent(re.sub(r"#.*", "", formulas))
     for line in ast.parse(source).body:
-        written = " ".join(" ".join(source.splitlines()[line.lineno - 1 : line.end_lineno]).split())
+        written = " ".join((ast.get_source_segment(source, line) or "").split())
         written = re.sub(r"(?<=[(\[]) | (?=[)\]])", "", written)
         if isinstance(line, ast.Assign):
-            let.append(tuple(written.split(" = ", 1)))
+            let.append(tuple(map(str.strip, written.split("=", 1))))
         else:
             holds.append(written)
     return {"let": tuple(let), "holds": tuple(holds)}

@@ -7,16 +7,20 @@ import pytest
 
 from superlevel import checker
 from superlevel.checker import meter
+from superlevel.checker.episodic import model
 from superlevel.checker.episodic.regret import regret
 from superlevel.episodic import (
     Adversary,
     Episode,
     History,
     Layout,
+    Reconstruction,
     best_policy,
     certify_bound,
     corruption,
     fork,
+    ladder,
+    play,
 )
 from support.episodic_oracle import ORACLES, still_true
 from support.soundness import assert_sound
@@ -182,11 +186,18 @@ def test_the_dual_bound_on_the_corruption_by_hand():
 def test_work_is_metered(monkeypatch, kind):
     document = forged(kind, {})
     monkeypatch.setattr(meter, "LONG_BUDGET", 1000)
+    monkeypatch.setattr(model, "EARNED_PER_NUMBER", 0)
     with pytest.raises(checker.Invalid, match="take too long"):
         checker.check(document)
 
 
-def test_a_small_file_with_a_long_horizon_and_long_numbers_is_refused():
+def test_a_long_log_pays_for_itself(monkeypatch):
+    document = play(ladder(2000), Reconstruction(2), log=True).certificate.document
+    monkeypatch.setattr(meter, "LONG_BUDGET", meter.SECOND // 10)
+    assert "T = 2000 episodes" in checker.check(document)
+
+
+def test_a_small_file_with_a_long_horizon_and_long_numbers_is_refused(monkeypatch):
     """Values lengthen by 20,000 bits a layer, in each of 2,000 episodes."""
     long, blocks = 2**19_999 + 1, 2000
     adversary = {
@@ -200,5 +211,6 @@ def test_a_small_file_with_a_long_horizon_and_long_numbers_is_refused():
     policies = vector(*[long] * (100 * blocks), over=long)
     problem = {"adversary": adversary, "policies": policies}
     witness = {"loss": 0, "comparator": {}, "corruption": {}}
+    monkeypatch.setattr(model, "EARNED_PER_NUMBER", 0)
     with meter.metered(meter.SECOND), pytest.raises(meter.TooLarge):
         regret(problem, witness)

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import re
+import tracemalloc
 from fractions import Fraction
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from superlevel import checker
-from superlevel.certificate.statements import episodic_statement, statement
+from superlevel.certificate.statements import episodic_statement, laid_out, statement
 from superlevel.checker import meter
 from superlevel.episodic import Adversary, Layout
 from support.places import ROOT
@@ -94,7 +95,8 @@ def test_values(formula, value):
     ("formula", "complaint"),
     [
         *itertools.product(
-            ["1.5", "v.pop()", "'a'", "1 # x", "\u0663", "", "1" * 601], ["at most 600"]
+            ["1.5", "v.pop()", "'a'", "1 # x", "\u0663", "", "1" * 601, "1j", "1if x else 2"],
+            ["at most 600"],
         ),
         *itertools.product(
             [
@@ -102,8 +104,6 @@ def test_values(formula, value):
                     "1 +",
                     "True",
                     "None",
-                    "1j",
-                    "1e3",
                     "7 // 2",
                     "1 < 2 < 3",
                     "1 in v",
@@ -142,9 +142,18 @@ def test_values(formula, value):
         ("len(v, v)", "does not take"),
         ("[1 for x in v]", "x is defined twice"),
         ("[1 for i in v for i in v]", "i is defined twice"),
-        ("[1 for max in v]", "max is defined twice"),
+        ("[1 for max in v]", "max is a name of the checker's own"),
         ("[1 for a, b in M]", "do not fit"),
-        ("[1 for v[0] in M]", "do not fit"),
+        ("[1 for v[0] in M]", "one name"),
+        ("[1 for a, (b, c) in M]", "one name"),
+        ("[1 for a, a, b in M]", "a is defined twice"),
+        ("[1 for a, b in [[1]]]", "do not fit"),
+        ("[[i for i in v], i]", "i is not defined"),
+        ("0 == 0 or paper is wrong", "is not a formula"),
+        ("1 if 0 == 0 else proved", "proved is not defined"),
+        ("all(regret <= bound for t in [])", "regret is not defined"),
+        ("sum([v])", "needs a number"),
+        ("sum(v, v)", "is not a formula"),
         ("[1 async for i in v]", "async"),
         ("range(10 ** 12)", "too long"),
         ("2 ** 10 ** 12", "too long"),
@@ -162,7 +171,10 @@ def test_what_has_no_meaning_is_refused(formula, complaint):
     ("parts", "complaint"),
     [
         ({"let": [("x", "1")]}, "x is defined twice"),
-        ({"let": [("log", "1")]}, "log is defined twice"),
+        ({"let": [("log", "1")]}, "log is a name of the checker's own"),
+        ({"let": [("y", 1)]}, "must be text"),
+        ({"tables": {f"x{n}": 0 for n in range(1001)}}, "too many names"),
+        ({"tables": {"x": json.loads("[" * 21 + "]" * 21)}}, "nested more than 20"),
         ({"found": {"x": 1}}, "x is defined twice"),
         ({"let": [("the paper is wrong", "1")]}, "plain word"),
         ({"tables": {"x": True}}, "must be an integer"),
@@ -185,6 +197,9 @@ def test_a_faulty_statement_is_refused(parts, complaint):
         [("r", "range(300)"), ("y", "[[[0 for i in r] for j in r] for k in r]")],
         [("y0", "3 / 2"), *((f"y{n + 1}", f"y{n} * y{n}") for n in range(60))],
         [("r", "range(3000)"), ("y", "sum(sum(r) for i in r)")],
+        [("r", "range(300)"), ("t", "0 == 0"), ("y", "all(t for i in r for j in r for k in r)")],
+        [("y", "3 ** 100000"), ("z", "[range(y, 0) for i in range(100)]")],
+        [("y", "3 ** 100000"), *((f"shown{n}", "y") for n in range(20))],
     ],
 )
 def test_costly_formulas_run_out_of_budget(let, monkeypatch):
@@ -207,17 +222,42 @@ def test_the_words_hold_every_formula_and_say_whose_each_table_is():
     )
 
 
+def test_an_empty_product_does_not_copy_its_lists():
+    tracemalloc.start()
+    check([("r", "range(10000)"), ("y", "product([r if i < 63 else [] for i in range(64)])")])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 63 * 10000 * 8
+
+
+def test_a_number_is_worded_in_full_where_it_can_be():
+    said = values_in(check([("y", "1 - 1 / 3 ** 13"), ("z", "1 - 1 / 3 ** 99")]))
+    assert (said["y"], said["z"]) == ("1594322/1594323 (about 0.999999)", "about 1.000000")
+
+
+def test_formulas_may_have_comments_and_are_laid_out_one_to_a_line():
+    words = statement("y=[1,  # the first\n 2]\ny[0] < y[1]; 0 == 0", {}).statement
+    assert laid_out(words).splitlines() == [
+        "",
+        "  Each of these holds:",
+        "    y[0] < y[1];",
+        "    0 == 0.",
+        "  Other names mean only what these formulas say:",
+        "    y = [1, 2].",
+    ]
+
+
 def test_the_example_of_the_page_is_valid():
     page = (ROOT / "certificates" / "STATEMENTS.md").read_text()
     example = json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])
     assert checker.check(example).startswith("The values are: conceded = 0.")
 
 
-def about_episodes(formula):
+def about_episodes(formula, **more):
     """Two episodes go to state 1 and lose 1/2 there; then one goes to state 2, and loses 1."""
     layout = Layout((1, 2, 1), 1)
     left, right = ([[[1, 0]]], [[0], ["1/2"], [0]]), ([[[0, 1]]], [[0], [0], [1]])
-    problem = {"adversary": Adversary.of(layout, [left, left, right]).document()}
+    problem = {"adversary": Adversary.of(layout, [left, left, right]).document(), **more}
     certificate = episodic_statement(f"only = [[1], [1], [1]]\ny = {formula}\n0 == 0", problem, {})
     return values_in(checker.check(certificate.document))["y"]
 
@@ -255,8 +295,24 @@ def test_numbers_that_vary_with_the_episode(formula, value):
         ("visits(P_t, [[1], [1]])", "wrong shape"),
         ("next_mean(P_t, [1, 1])", "wrong shape"),
         ("pi_star", "not defined"),
+        ("[P for P in states]", "P is a name of the checker's own"),
+        ("values(P_t, [[1], [1], [1 / 2]])", "a policy has a row"),
+        ("visits(P_t, [[1], [1], [1 + l_t[1][0]]])", "a policy has a row"),
+        ("visits([[[2, -1]], [[1]], [[1]]], only)", "a kernel has a row"),
+        ("next_mean([[[1, 1]], [[1]], [[1]]], states)", "a kernel has a row"),
     ],
 )
 def test_what_has_no_meaning_for_episodes_is_refused(formula, complaint):
     with pytest.raises(checker.Invalid, match=complaint):
         about_episodes(formula)
+
+
+@pytest.mark.parametrize(
+    "name", ["pi_t", "pi_star", "best_lower", "best_upper", "P", "C_lower", "C_upper", "values"]
+)
+def test_a_file_cannot_pass_off_its_table_as_one_that_the_checker_proved(name):
+    ones = {"numerators": [1] * 6, "denominator": 1}
+    for field, table in ("tables", 1), ("by_pair", ones), ("by_state", ones):
+        assert about_episodes("1", **{field: {"own": table}}) == "1"
+        with pytest.raises(checker.Invalid, match="a name of the checker's own"):
+            about_episodes("1", **{field: {name: table}})

@@ -5,14 +5,13 @@ that it takes. The tree fixes actions state by state, and counts the waste that 
 """
 
 from fractions import Fraction
-from math import lcm
-from operator import mul
+from operator import add, mul
 from typing import Any, NamedTuple
 
-from ..meter import pay_for_products, spend
+from ..meter import need_memory, pay_for_keeping, pay_for_products, spend
 from ..reading import between, fields, integers, rationals
 from ..refusal import need
-from ..tables.arithmetic import smallest
+from ..tables.arithmetic import kept, smallest
 from ..tables.series import Series
 from .model import Model, Table
 
@@ -39,7 +38,7 @@ def comparator_of(model: Model, witness: Any) -> Comparator:
     need(type(tree) is str and set(tree) <= {"0", "1"}, "tree must be text of 0s and 1s")
     _, followed = model.values(model.kernels, losses, lambda s, q: q[policy[s]])
     q, optimal = model.values(model.kernels, losses, lambda s, q: smallest(q))
-    waste = [[x - optimal[s] for x in row] for s, row in enumerate(q)]
+    waste = [[kept(x - optimal[s]) for x in row] for s, row in enumerate(q)]
     lower, upper = optimal[0].total() + _Tree(model, waste).least_waste(tree), followed[0].total()
     need(rationals(claimed, "bounds", 2) == [lower, upper], "the best total is not as claimed")
     return Comparator(lower, upper, policy)
@@ -50,15 +49,16 @@ def _pooled_losses(model: Model) -> Table:
     terms, bits = sum(map(len, model.uses)), model.episodes.bit_length()
 
     def pooled(loss: Series) -> Series:
-        pay_for_products(2 * terms, loss.bits, bits)
+        pay_for_products(2 * terms, loss.bits + 64, bits + 64)
+        pay_for_keeping(model.kernel_count, loss.bits + bits)
         tops = [sum(loss.tops[i] * times for i, times in used.items()) for used in model.uses]
         return Series(tops, loss.bottom)
 
     return [list(map(pooled, row)) for row in model.losses]
 
 
-class _Open(NamedTuple):
-    """A reachable state whose action is not fixed yet, and what each action would waste."""
+class _Reached(NamedTuple):
+    """A state that some kernel reaches, and what each action would waste there."""
 
     state: int
     chance: PerKernel
@@ -66,33 +66,34 @@ class _Open(NamedTuple):
 
 
 class _Node(NamedTuple):
-    waste: int  # of the fixed actions, and the least at each open state
+    waste: int  # of the fixed actions, and the least at each other state of `reached`
     layer: int
-    fixed: tuple[tuple[_Open, int], ...]  # this layer's states, with their actions
-    open: tuple[_Open, ...]
+    reached: list[_Reached]
+    fixed: int = 0  # so many of them, from the first, have an action
+    last_action: int = 0
 
 
 class _Tree:
-    """Chances in layer h are integers over step^h, and wastes are integers over `unit`."""
+    """It works on tops alone. A series is never reduced, so if the kernels are over k and the
+    losses over l, then in layer h a chance is over k^h and a waste over l k^(H-1-h). Their product
+    is always over `unit`.
+    """
 
     def __init__(self, model: Model, waste: Table) -> None:
-        self.model, self.step = model, model.kernels[0][0][0].bottom
-        bottom = lcm(*(x.bottom for row in waste for x in row))
-        self.unit = bottom * self.step**model.horizon
-        self.waste = [
-            [x.over(self.unit // self.step**h).tops for x in waste[s]]
-            for h, layer in enumerate(model.layers)
-            for s in layer
-        ]
+        self.model, self.waste, self.unit = model, waste, waste[0][0].bottom
         self.bits = self.unit.bit_length() + max(x.bits for row in waste for x in row)
+        need_memory(model.states * (model.kernel_count + model.actions), self.bits)
+        self.action = [0] * model.states  # on the path from the root to the current node
 
     def least_waste(self, tree: str) -> Fraction:
-        """Over the leaves. In preorder, 0 is a leaf, and 1 fixes the first open state's action."""
+        """Over the leaves. In preorder, 0 is a leaf, and 1 fixes the next state's action."""
         stack, least = [self._entered(0, 0, [[1] * self.model.kernel_count])], None
         for mark in tree:
             need(len(stack) > 0, "the tree has nodes after its last leaf")
             node = stack.pop()
-            if not node.open:
+            if node.fixed:
+                self.action[node.reached[node.fixed - 1].state] = node.last_action
+            if node.fixed == len(node.reached):
                 node = self._entered(node.waste, node.layer + 1, self._chances_after(node))
             if mark == "0":
                 least = node.waste if least is None else min(least, node.waste)
@@ -104,32 +105,34 @@ class _Tree:
     def _children(self, node: _Node) -> list[_Node]:
         """One for each action. The least wasteful comes last, and so is visited first."""
         need(node.layer + 1 < self.model.horizon, "the tree branches in the last layer")
-        spend(self.model.actions * (30 + len(node.fixed) + len(node.open) + self.bits // 64))
-        first, others = node.open[0], node.open[1:]
-        so_far = node.waste - min(first.wastes)
-        ranked = sorted(zip(first.wastes, range(self.model.actions), strict=True), reverse=True)
+        spend(self.model.actions * (30 + self.bits // 64))
+        wastes = node.reached[node.fixed].wastes
+        so_far = node.waste - min(wastes)
+        ranked = sorted(zip(wastes, range(self.model.actions), strict=True), reverse=True)
         return [
-            _Node(so_far + waste, node.layer, (*node.fixed, (first, action)), others)
+            _Node(so_far + waste, node.layer, node.reached, node.fixed + 1, action)
             for waste, action in ranked
         ]
 
     def _chances_after(self, node: _Node) -> list[PerKernel]:
         """Of each state in the next layer."""
-        moves = []
-        for state, action in node.fixed:
-            row = self.model.kernels[state.state][action]
-            self._pay(len(row))
-            moves.append([list(map(mul, state.chance, p.tops)) for p in row])
-        return [list(map(sum, zip(*into, strict=True))) for into in zip(*moves, strict=True)]
+        chances = [[0] * self.model.kernel_count for _ in self.model.layers[node.layer + 1]]
+        self._pay(len(node.reached) * len(chances))
+        for s, chance, _ in node.reached:
+            for place, p in enumerate(self.model.kernels[s][self.action[s]]):
+                chances[place] = list(map(add, chances[place], map(mul, chance, p.tops)))
+        return chances
 
     def _entered(self, waste: int, layer: int, chances: list[PerKernel]) -> _Node:
         self._pay(len(chances) * self.model.actions)
-        reachable = tuple(
-            _Open(s, chance, [sum(map(mul, chance, row)) for row in self.waste[s]])
+        reached = [
+            _Reached(s, chance, [sum(map(mul, chance, x.tops)) for x in self.waste[s]])
             for s, chance in zip(self.model.layers[layer], chances, strict=True)
             if any(chance)
-        )
-        return _Node(waste + sum(min(state.wastes) for state in reachable), layer, (), reachable)
+        ]
+        return _Node(waste + sum(min(state.wastes) for state in reached), layer, reached)
 
     def _pay(self, rows: int) -> None:
-        pay_for_products(rows * (10 + self.model.kernel_count), self.bits, self.bits)
+        """For products whose two factors have at most `bits` between them."""
+        half = self.bits // 2 + 64
+        pay_for_products(rows * (10 + self.model.kernel_count), half, half)

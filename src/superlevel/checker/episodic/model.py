@@ -11,16 +11,18 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any
 
+from ..meter import pay_for_keeping, spend
 from ..reading import counted, fields, integer, integers, show, vector
 from ..refusal import need
 from ..tables.arithmetic import Number, add_up, dot, kept
-from ..tables.series import Series
+from ..tables.series import OWN_BITS, Series
 
 Table = list[list[Number]]
 Kernel = list[Table]
 
 MAX_HORIZON = 100
 MAX_BITS = 20_000
+EARNED_PER_NUMBER = 300  # a long log needs time and memory in step with its length
 
 
 class Model:
@@ -75,6 +77,8 @@ class Model:
         need(len(tops) % width == 0, f"{where} must hold a multiple of {show(width)} numbers")
         bits = max(max(tops), -min(tops)).bit_length()
         need(max(bits, bottom.bit_length()) <= MAX_BITS, f"{where} is too long")
+        spend(-EARNED_PER_NUMBER * len(tops))
+        pay_for_keeping(width, OWN_BITS)
         return [Series(tops[place::width], bottom, bits) for place in range(width)]
 
     def table(self, value: Any, where: str, count: int | None = None) -> Table:
@@ -90,10 +94,10 @@ class Model:
         ]
 
     def kernel(self, value: Any, where: str, count: int | None = None) -> Kernel:
-        return [_distributions(rows, where) for rows in self.entrywise(value, where, count)]
+        return [distributions(rows, where) for rows in self.entrywise(value, where, count)]
 
     def policies(self, value: Any) -> Table:
-        return _distributions(self.table(value, "policies", self.blocks), "policies")
+        return distributions(self.table(value, "policies", self.blocks), "policies")
 
     def need_unit_losses(self) -> None:
         for loss in (loss for row in self.losses for loss in row):
@@ -142,9 +146,15 @@ class Model:
         return chance
 
 
-def _distributions(rows: Table, where: str) -> Table:
+def distributions(rows: Table, where: str) -> Table:
     for row in rows:
-        whole = add_up(row)
-        fits = set(whole.tops) == {whole.bottom} and all(min(p.tops) >= 0 for p in row)
+        spend(sum(len(as_series(p).tops) for p in row))
+        whole = as_series(add_up(row))
+        fits = set(whole.tops) == {whole.bottom} and all(min(as_series(p).tops) >= 0 for p in row)
         need(fits, f"{where} has a row that is not a probability distribution")
     return rows
+
+
+def as_series(x: Number) -> Series:
+    """Only for its least and greatest value, since a constant gets the wrong length."""
+    return x if type(x) is Series else Series([x.numerator], x.denominator)

@@ -14,36 +14,38 @@ from .series import Series
 
 Number = Any
 _ZERO = Fraction(0)
+_INTERVAL_LENGTH = 8  # an interval costs as much as a fraction of this length
 
 
-def operate(rule: Callable[[Number, Number], Number], x: Number, y: Number) -> Number:
-    kinds = {type(x), type(y)}
-    if Series in kinds:  # which pays for itself
+def operate(rule: Callable[[Number, Number], Any], x: Number, y: Number) -> Any:
+    if type(x) is type(y) is Fraction:
+        spend(cost(max(length(x), length(y))))
+    elif Series in (kinds := {type(x), type(y)}):
         need(kinds <= {Fraction, Series}, "a number that varies combines only with rationals")
+        spend(30)  # it pays for its own items
     else:
         need(kinds <= {Fraction, Interval}, "arithmetic needs numbers")
-        spend(cost(max(_length(x), _length(y))))
+        spend(cost(_INTERVAL_LENGTH))  # a long fraction pays when it is enclosed
     return rule(x, y)
-
-
-def _length(x: Number) -> int:
-    return length(x) if type(x) is Fraction else 8
 
 
 def kept(value: Any) -> Any:
     """Pays for the memory of a value. A list's items were paid for when it was made."""
-    if type(value) is Series:
-        pay_for_keeping(len(value.tops), value.bits)
+    if type(value) is Fraction:
+        pay_for_keeping(2, 256 * length(value))
     else:
-        pay_for_keeping(2, 256 * length(value) if type(value) is Fraction else 0)
-    return value
+        pay_for_keeping(2, 256 * _INTERVAL_LENGTH if type(value) is Interval else 0)
+    return held(value)
+
+
+def held(value: Any) -> Any:
+    """A value that waits while others are worked out. Few do, but a series may be large."""
+    return value.kept() if type(value) is Series else value
 
 
 def add_up(numbers: Iterable[Number]) -> Number:
-    total = _ZERO
-    for x in numbers:
-        total = operate(add, total, x)
-    return total
+    rest = iter(numbers)
+    return reduce(partial(operate, add), rest, _number(next(rest, _ZERO)))
 
 
 def dot(left: list[Number], right: list[Number]) -> Number:
@@ -51,23 +53,25 @@ def dot(left: list[Number], right: list[Number]) -> Number:
     return add_up(map(partial(operate, mul), left, right))
 
 
-def larger(x: Number, y: Number) -> Number:
-    if type(x) is Series or type(y) is Series:
-        return x.combined(max, y) if type(x) is Series else y.combined(max, x)
-    return intervals.largest([x, y])
+def largest(numbers: Iterable[Number]) -> Number:
+    return _extreme(partial(_either, max, intervals.largest), numbers)
 
 
-def smaller(x: Number, y: Number) -> Number:
-    if type(x) is Series or type(y) is Series:
-        return x.combined(min, y) if type(x) is Series else y.combined(min, x)
-    return intervals.smallest([x, y])
+def smallest(numbers: Iterable[Number]) -> Number:
+    return _extreme(partial(_either, min, intervals.smallest), numbers)
 
 
-def extreme(of_two: Callable[[Number, Number], Number], numbers: Iterable[Number]) -> Number:
+def _extreme(of_two: Callable[[Number, Number], Number], numbers: Iterable[Number]) -> Number:
     rest = iter(numbers)
-    first = next(rest, None)
-    need(type(first) in (Fraction, Interval, Series), "a minimum or a maximum needs a number")
-    return reduce(partial(operate, of_two), rest, first)
+    return reduce(partial(operate, of_two), rest, _number(next(rest, None)))
 
 
-largest, smallest = partial(extreme, larger), partial(extreme, smaller)
+def _either(choose: Any, among_intervals: Any, x: Number, y: Number) -> Number:
+    if type(x) is Series or type(y) is Series:
+        return x.combined(choose, y) if type(x) is Series else y.combined(choose, x)
+    return choose(x, y) if type(x) is type(y) is Fraction else among_intervals([x, y])
+
+
+def _number(value: Any) -> Number:
+    need(type(value) in (Fraction, Interval, Series), "a sum or an extreme needs a number")
+    return value

@@ -4,20 +4,20 @@ import itertools
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import prod
-from operator import mul
-from typing import Any, cast
+from operator import mul, sub
+from typing import Any
 
 from .. import intervals
 from ..intervals import Interval, high, low
 from ..meter import cost, length, pay_for_keeping, spend
 from ..refusal import need
-from .arithmetic import Number, add_up, dot, largest, operate, smallest
+from .arithmetic import Number, add_up, dot, kept, largest, operate, smallest
 from .series import Series
 
 
-def listed(value: Any) -> list[Any]:
+def listed(value: Any) -> Any:
     need(type(value) is list, "a list is needed")
-    return cast(list[Any], value)
+    return value
 
 
 def truth(value: Any) -> bool:
@@ -32,12 +32,13 @@ def real(value: Any) -> Number:
 
 def whole(value: Any) -> int:
     need(type(value) is Fraction and value.denominator == 1, "an integer is needed")
-    return int(value)
+    return int(value.numerator)
 
 
 def entry(table: Any, position: Any) -> Any:
-    need(0 <= whole(position) < len(listed(table)), "an index is outside its list")
-    return table[whole(position)]
+    place = whole(position)
+    need(0 <= place < len(listed(table)), "an index is outside its list")
+    return table[place]
 
 
 def sign_of(x: Any) -> int:
@@ -45,6 +46,12 @@ def sign_of(x: Any) -> int:
     decided = low(real(x)) > 0 or high(x) < 0 or type(x) is Fraction
     need(decided, "a comparison is too close to decide")
     return 1 if low(x) > 0 else -1 if high(x) < 0 else 0
+
+
+def compare(relation: Callable[[Any, Any], bool], x: Number, y: Number) -> bool:
+    if type(x) is type(y) is Fraction:
+        return bool(operate(relation, x, y))
+    return relation(sign_of(operate(sub, x, y)), 0)
 
 
 def divide(x: Number, y: Number) -> Number:
@@ -55,6 +62,7 @@ def divide(x: Number, y: Number) -> Number:
 def power(x: Number, exponent: Number) -> Fraction:
     need(type(x) is Fraction, "the base of a power must be rational")
     times = abs(whole(exponent))
+    spend(times)
     spend(cost(1 + times * (x.numerator.bit_length() + x.denominator.bit_length()) // 256))
     return Fraction(x**times if exponent >= 0 else divide(Fraction(1), x**times))
 
@@ -65,34 +73,42 @@ def _absolute(x: Any) -> Number:
 
 def _sign(x: Any) -> Number:
     if type(x) is Series:
-        spend(2 * len(x.tops))
+        spend(30 + 2 * len(x.tops))
         return Series([(top > 0) - (top < 0) for top in x.tops])
     return Fraction(sign_of(x))
 
 
 def _range(first: Any, end: Any = None) -> list[Fraction]:
     start, stop = (0, whole(first)) if end is None else (whole(first), whole(end))
-    pay_for_keeping(max(stop - start, 0), 256 * length(first))
+    spend(cost(length(start) + length(stop)))
+    pay_for_keeping(max(stop - start, 0), 512 * length(start))
     return list(map(Fraction, range(start, stop)))
 
 
 def _zip(*lists: Any) -> list[list[Any]]:
     need(len({len(listed(each)) for each in lists}) == 1, "zip needs lists of one length")
-    pay_for_keeping(len(lists[0]), 64 * len(lists))
+    pay_for_keeping(len(lists[0]), 256 + 64 * len(lists))
     return list(map(list, zip(*lists, strict=True)))
 
 
 def _product(lists: Any) -> list[list[Any]]:
     need(len(listed(lists)) <= 64, "a product takes at most 64 lists")
-    pay_for_keeping(prod(len(listed(each)) for each in lists), 64 * len(lists))
-    return list(map(list, itertools.product(*lists)))
+    count = prod(len(each) for each in map(listed, lists))
+    spend(5 * len(lists))
+    pay_for_keeping(count, 256 + 64 * len(lists))
+    return list(map(list, itertools.product(*lists))) if count else []  # it would copy each list
+
+
+def _in_full(numbers: Iterable[Number]) -> list[Number]:
+    """So that no partial result waits, unpaid, while a generator works out its next number."""
+    return numbers if type(numbers) is list else list(map(kept, numbers))
 
 
 # These take one list, or one generator.
 FOLDS: dict[str, Callable[[Iterable[Any]], Any]] = {
-    "sum": add_up,
-    "max": largest,
-    "min": smallest,
+    "sum": lambda numbers: add_up(_in_full(numbers)),
+    "max": lambda numbers: largest(_in_full(numbers)),
+    "min": lambda numbers: smallest(_in_full(numbers)),
     "all": lambda conditions: all(map(truth, conditions)),
     "any": lambda conditions: any(map(truth, conditions)),
 }

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from math import lcm
+from math import gcd
 from operator import add, mul, sub
 from typing import Any
 
-from ..meter import need_memory, pay_for_keeping, pay_for_products
+from ..meter import need_memory, pay_for_keeping, pay_for_products, spend
 
 Number = Any  # Series | Fraction; the arithmetic operators mix the two
+
+OWN_BITS = 2000  # of memory, for a series besides its numbers
+_AT_ONCE = 8  # one step of a formula holds about so many series that are not kept
 
 
 class Series:
@@ -17,6 +20,15 @@ class Series:
     def __init__(self, tops: list[int], bottom: int = 1, bits: int | None = None) -> None:
         self.tops, self.bottom = tops, bottom
         self.bits = max(max(tops), -min(tops)).bit_length() if bits is None else bits
+        self._is_paid_for = False
+
+    def kept(self) -> "Series":
+        """Pays for its memory, once."""
+        if not self._is_paid_for:
+            pay_for_keeping(len(self.tops), self.bits)
+            pay_for_keeping(1, OWN_BITS + self.bottom.bit_length())
+            self._is_paid_for = True
+        return self
 
     def __add__(self, other: Number) -> Number:
         return self if other == 0 else self.combined(add, other)
@@ -29,13 +41,14 @@ class Series:
 
     def __mul__(self, other: Number) -> Number:
         if type(other) is not Series:
-            return self._times(other.numerator, other.denominator) if other else Fraction(0)
-        self._pay(other.bits, other.bottom)
+            return self._times(other.numerator, other.denominator) if other else other
+        _pay(len(self.tops), self.bits, other.bits)
+        _pay(1, self.bottom.bit_length(), other.bottom.bit_length())
         tops = list(map(mul, self.tops, other.tops))
         return Series(tops, self.bottom * other.bottom, self.bits + other.bits)
 
     def __abs__(self) -> Number:
-        self._pay()
+        _pay(len(self.tops), self.bits, 0)
         return Series(list(map(abs, self.tops)), self.bottom, self.bits)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -45,37 +58,49 @@ class Series:
         if type(other) is not Series:
             top = other.numerator
             other = Series([top] * len(self.tops), other.denominator, top.bit_length())
-        longer = self if self.bits >= other.bits else other
-        longer._pay(bottom=max(self.bottom, other.bottom))
-        bottom = lcm(self.bottom, other.bottom)
-        left, right = self.over(bottom), other.over(bottom)
-        tops = list(map(rule, left.tops, right.tops))
-        return Series(tops, bottom, max(left.bits, right.bits) + 1)
-
-    def over(self, bottom: int) -> "Series":
-        """The same numbers, over a multiple of their bottom."""
-        factor = bottom // self.bottom
-        return self if factor == 1 else self._times(factor, factor)
+        left, right = self, other
+        if left.bottom != right.bottom:
+            _pay_for_reducing(left.bottom, right.bottom)
+            common = gcd(left.bottom, right.bottom)
+            up_left, up_right = right.bottom // common, left.bottom // common
+            left, right = left._times(up_left, up_left), right._times(up_right, up_right)
+        bits = max(left.bits, right.bits) + 1
+        _pay(len(left.tops), bits, 0)
+        return Series(list(map(rule, left.tops, right.tops)), left.bottom, bits)
 
     def take(self, positions: Sequence[int]) -> Number:
         """A number that is the same everywhere becomes a Fraction, which costs far less."""
-        self._pay()
         if min(self.tops) == max(self.tops):
-            return Series(self.tops[:1], self.bottom).total()
-        pay_for_keeping(len(positions), 0)
-        return Series(list(map(self.tops.__getitem__, positions)), self.bottom, self.bits)
+            return self.overall(min)
+        spend(12 * len(positions))  # for memory: the tops are shared, and only the list is new
+        taken = Series(list(map(self.tops.__getitem__, positions)), self.bottom, self.bits)
+        taken._is_paid_for = True
+        return taken
 
     def total(self) -> Fraction:
-        self._pay(bottom=self.bottom)
-        return Fraction(sum(self.tops), self.bottom)
+        return self.overall(sum)
+
+    def overall(self, rule: Callable[[list[int]], int]) -> Fraction:
+        """The sum, the least or the greatest of the numbers."""
+        _pay(len(self.tops), self.bits, 0)
+        top = rule(self.tops)
+        _pay_for_reducing(top, self.bottom)
+        return Fraction(top, self.bottom)
 
     def _times(self, top: int, bottom: int) -> "Series":
-        self._pay(top.bit_length(), bottom)
+        if top == bottom == 1:
+            return self
+        _pay(len(self.tops), self.bits, top.bit_length())
+        _pay(1, self.bottom.bit_length(), bottom.bit_length())
         tops = self.tops if top == 1 else [top * each for each in self.tops]
         return Series(tops, self.bottom * bottom, self.bits + top.bit_length())
 
-    def _pay(self, bits: int = 32, bottom: int = 1) -> None:
-        """To multiply each top by a number of so many bits, and for a gcd with this bottom."""
-        need_memory(len(self.tops), self.bits + bits)
-        pay_for_products(len(self.tops) + 20, self.bits, bits)
-        pay_for_products(4, self.bits + self.bottom.bit_length(), bottom.bit_length())
+
+def _pay(count: int, bits: int, other_bits: int) -> None:
+    """For products. Even one with a short number passes over the long one."""
+    need_memory(_AT_ONCE * count, bits + other_bits)
+    pay_for_products(count + 10, bits + 64, other_bits + 64)
+
+
+def _pay_for_reducing(x: int, y: int) -> None:
+    pay_for_products(4, x.bit_length() + 64, y.bit_length() + 64)
