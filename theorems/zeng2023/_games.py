@@ -11,6 +11,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from superlevel import Certificate
+from superlevel.certificate.games import game_values
 from superlevel.exact.linear_program import MatrixGame, matrix_game
 from superlevel.exact.numbers import dot
 from superlevel.strategies import Choices
@@ -94,11 +95,8 @@ def min_sup(game: Game) -> Side:
 
 
 def certificate(game: Game, lower: Side, upper: Side) -> Certificate:
-    witness = {
-        name: [{"x": x, "y": y} for _, x, y in side.saddles]
-        for name, side in (("sup_min", lower), ("min_sup", upper))
-    }
-    return Certificate("game/values", game._asdict(), witness)
+    sup_min, min_sup = ([(x, y) for _, x, y in side.saddles] for side in (lower, upper))
+    return game_values(game._asdict(), sup_min, min_sup)
 
 
 def simplex(choices: Choices, **variant: str) -> Game:
