@@ -8,10 +8,10 @@ from hypothesis import find, given, settings
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from superlevel import strategies
+from superlevel import gain, strategies
 from superlevel.strategies.choices import SESSION, Choices, Grid, Session, Tape
 from superlevel.strategies.kernels import KINDS
-from superlevel.tabular import structure
+from superlevel.tabular import mix, structure
 from superlevel.tabular.model import MDP
 
 
@@ -185,6 +185,17 @@ def test_plain_hypothesis_shrinks_the_size():
     smallest = find(strategies.mdps(), lambda mdp: mdp.states > 1 and max(mdp.reward_vector) > 0)
     assert set(smallest.reward_vector) == {0, 1}
     assert (smallest.states, smallest.actions) == (2, 1)
+
+
+def test_plain_hypothesis_mostly_shrinks_the_midpoint_conjecture_to_two_by_two():
+    def is_worse(case):
+        mdp, one, other = case
+        return gain(mdp, mix(one, other)) < min(gain(mdp, one), gain(mdp, other))
+
+    cases = strategies.with_policies(strategies.mdps(), 2)
+    patient = settings(max_examples=10_000, database=None, derandomize=False)
+    found = [find(cases, is_worse, settings=patient, random=random.Random(n)) for n in range(10)]
+    assert sum((mdp.states, mdp.actions) == (2, 2) for mdp, *_ in found) >= 8
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ Levels = NDArray[np.int64]
 
 # Hypothesis charges per draw far more than per byte, so answers are cut from blocks of bytes.
 _BLOCK_BYTES, _LARGEST_DRAWN_TABLE = 128, 256
-_MOST_FLAGS = 16
+_MOST_TO_MERGE, _MOST_TO_DELETE = 6, 16  # positions of an axis
 _BLOCKS = st.binary(min_size=_BLOCK_BYTES, max_size=_BLOCK_BYTES)
 _integers = lru_cache(256)(st.integers)
 _BUILDERS: WeakKeyDictionary[st.SearchStrategy[Any], Callable[["Choices"], Any]]
@@ -141,7 +141,7 @@ class Choices:
         self._session = SESSION.get()  # None under a plain `@given`, where nothing is recorded
         self._unused = b""
         self._highs: dict[str, int] = {}
-        self._kept: dict[str, list[int]] = {}
+        self._removed: dict[str, dict[int, int]] = {}
 
     def draw(self, strategy: st.SearchStrategy[T]) -> T:
         """A value from another strategy. A search can edit it best if that is a generator too."""
@@ -151,7 +151,7 @@ class Choices:
 
     def size(self, axis: str, low: int, high: int) -> int:
         """How many there are of something, such as "state": the name that tables use for it."""
-        self._highs[axis], self._kept[axis] = high, []
+        self._highs[axis], self._removed[axis] = high, {}
 
         def drawn() -> int:
             return self._drawn_size(axis, low, high) if low < high else low
@@ -159,14 +159,20 @@ class Choices:
         return self._session.size(axis, low, high, drawn) if self._session else drawn()
 
     def _drawn_size(self, axis: str, low: int, high: int) -> int:
-        """Hypothesis drops the last position by lowering the count, or any by zeroing its flag."""
+        """An integer, which Hypothesis lowers to delete the last position.
+
+        Each other way to remove a position has a switch of two bytes, which acts when both are 0.
+        So chance almost never sets one, and shrinking tries them all.
+        """
         count: int = self._draw(_integers(low, high))
-        flags = self._bytes(high)[:count] if high <= _MOST_FLAGS else b""
-        kept = [i for i, flag in enumerate(flags) if flag]
-        if len(kept) < max(low, 1):
-            return low if flags else count
-        self._kept[axis] = kept
-        return len(kept)
+        removals, removed = _removals(high), self._removed[axis]
+        switches = memoryview(self._bytes(2 * len(removals))).cast("H")
+        for switch, (gone, heir) in zip(switches, removals, strict=True):
+            if switch or max(gone, heir) >= count or gone in removed or heir in removed:
+                continue
+            if count - len(removed) > low:
+                removed[gone] = heir
+        return count - len(removed)
 
     def pick(self, name: str, options: Sequence[T]) -> T:
         """One of at most 256 options, which are listed plainest first."""
@@ -197,8 +203,7 @@ class Choices:
             return _spread(self._bytes(math.prod(shape) + 1), options, shape)
         whole = _spread(self._bytes(math.prod(largest) + 1), options, largest)
         for position, (axis, length) in enumerate(axes):
-            kept = self._kept.get(axis, [])
-            whole = whole.take(kept if len(kept) == length else range(length), position)
+            whole = _cut(whole, position, length, self._removed.get(axis, {}))
         return whole
 
     def _bytes(self, count: int) -> bytes:
@@ -210,6 +215,26 @@ class Choices:
             self._unused += self._draw(_BLOCKS)
         taken, self._unused = self._unused[:count], self._unused[count:]
         return taken
+
+
+@cache
+def _removals(positions: int) -> list[tuple[int, int]]:
+    """Pairs of a position and the one that it is merged into; merged into itself, it is deleted."""
+    last_first = range(positions)[::-1] if positions <= _MOST_TO_DELETE else ()
+    if positions > _MOST_TO_MERGE:
+        return [(gone, gone) for gone in last_first]
+    return [(gone, heir) for gone in last_first for heir in range(positions)]
+
+
+def _cut(levels: Levels, axis: int, length: int, removed: dict[int, int]) -> Levels:
+    """The first positions that are not removed. An heir takes the higher level of the two."""
+    kept = [position for position in range(levels.shape[axis]) if position not in removed]
+    if not removed or len(kept) < length:
+        return levels.take(range(length), axis)
+    slices = levels.swapaxes(0, axis)
+    for gone, heir in removed.items():
+        slices[heir] = np.maximum(slices[heir], slices[gone])
+    return levels.take(kept[:length], axis)
 
 
 def _lookup(options: Sequence[Any]) -> Callable[[int], Any]:
