@@ -5,9 +5,10 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -17,6 +18,7 @@ from superlevel.errors import InputError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_SOLO_SECONDS = 1.5
 _ONE_THREAD_EACH = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
@@ -62,6 +64,38 @@ class Workers:
                 print("A worker process died. Its tasks run again.", file=sys.stderr)
             for task in under_way:
                 yield task, _alone(function, task, lost)
+
+    def in_order(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        lost: Callable[[Task], Result] | None = None,
+    ) -> Generator[Result]:
+        """The results of `run` in the order of their tasks, however many workers there are.
+
+        After Ctrl-C, those that finished ahead of their turn still come.
+        """
+        waiting: deque[Task] = deque()
+        early: dict[int, Result] = {}
+
+        def noted() -> Iterator[Task]:
+            for task in tasks:
+                waiting.append(task)
+                yield task
+
+        with closing(self.run(function, noted(), lost)) as finished:
+            try:
+                for task, result in finished:
+                    early[id(task)] = result
+                    while waiting and id(waiting[0]) in early:
+                        yield early.pop(id(waiting.popleft()))
+            except KeyboardInterrupt:
+                yield from early.values()
+                raise
+
+    def solo_until(self, deadline: float) -> float:
+        """How long a search works in this process. Most end sooner than workers can start."""
+        return min(deadline, time.time() + (0 if self.scheduler else _SOLO_SECONDS))
 
     @contextmanager
     def _cluster(self) -> Iterator[tuple[Executor, int]]:

@@ -39,12 +39,12 @@ def _run(collector: pytest.Collector, name: str, claim: Any) -> None:
 
     from superlevel.cli.findings import describe
     from superlevel.runner import Entry
-    from superlevel.runner.counterexample_search import fresh_seed
+    from superlevel.runner.checks.examiner import chosen_seed
     from superlevel.runner.verification import run_task, tasks_for
 
     option = collector.config.getoption
     entry = Entry(f"{collector.path.stem}/{name.replace('_', '-')}", name, value=claim)
-    seed = fresh_seed() if option("--claim-seed") is None else option("--claim-seed")
+    seed = chosen_seed(option("--claim-seed"))
     out = Path(collector.config.invocation_params.dir, option("--claim-out"))
     unexpected = []
     for task in tasks_for(entry, seed, option("--claim-cases"), option("--claim-search"), out):

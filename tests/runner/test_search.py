@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 
 import superlevel
 from superlevel import claim, gain, strategies
+from superlevel.runner.cases import sources
 from superlevel.runner.checks import examiner
+from superlevel.runner.tapes import rounds, shrinking
+from superlevel.runner.tapes.hypothesis_run import HypothesisRun
+from superlevel.strategies.choices import builder
 from superlevel.tabular import ergodicity
 
 GENEROUS = 120  # these searches end as soon as they have found and shrunk their case
@@ -68,6 +72,56 @@ def test_other_strategies_are_searched_and_shrunk_too():
 
     mdp, numbers = superlevel.search(conjecture, seed=0, seconds=GENEROUS).case
     assert (mdp.states, numbers) == (2, [1000])
+
+
+@st.composite
+def with_count(draw):
+    return draw(strategies.mdps()), draw(st.integers(0, 10**6))
+
+
+WRAPPED = {
+    "composite": with_count(),
+    "tuples": st.tuples(strategies.mdps(), st.integers(0, 10**6)),
+    "map": st.tuples(st.integers(0, 10**6), strategies.mdps()).map(lambda pair: pair[::-1]),
+    "flatmap": strategies.mdps().flatmap(lambda m: st.tuples(st.just(m), st.integers(0, 10**6))),
+    "filter": with_count().filter(lambda case: case[0].states != 2),
+}
+
+
+@pytest.mark.parametrize("looks_inside", [True, False])
+@pytest.mark.parametrize("wrapper", WRAPPED)
+def test_what_a_climb_finds_is_shrunk_in_our_part_and_in_hypothesis_s(
+    wrapper, looks_inside, monkeypatch
+):
+    monkeypatch.setattr(HypothesisRun, "run", lambda *_: None)  # so that the find is the tape's
+    if not looks_inside:
+        monkeypatch.setattr(sources, "opened", builder)
+
+    @claim(WRAPPED[wrapper])
+    def conjecture(case, evidence):
+        mdp, count = case
+        evidence.conclude("small", mdp.states < 3 or count < 1234)
+
+    monkeypatch.setattr(shrinking, "_TRIES_PER_DELETION", 3)
+    mdp, count = superlevel.search(conjecture, seed=0, seconds=GENEROUS).case
+    assert (mdp.states, mdp.actions, set(mdp.reward_vector), count) == (3, 1, {0}, 1234)
+
+
+@pytest.mark.parametrize("wrapper", ["composite", "tuples", "map"])
+def test_the_shortcut_past_hypothesis_fits_the_installed_version(wrapper):
+    assert sources.opened(WRAPPED[wrapper])
+
+
+def test_a_result_says_whether_shrinking_ran_out(monkeypatch):
+    @claim(strategies.mdps(min_states=2))
+    def conjecture(mdp, evidence):
+        evidence.conclude("few states", mdp.states, "<", 3)
+
+    assert superlevel.search(conjecture, seed=0, seconds=GENEROUS).remarks == []
+    monkeypatch.setattr(rounds, "_shrinking_deadline", lambda _: 0)
+    result = superlevel.search(conjecture, seed=0, seconds=GENEROUS)
+    assert result.verdict == "refuted"
+    assert result.remarks == ["Shrinking ran out of time, so a smaller case may exist."]
 
 
 def test_hypothesis_wrappers_keep_their_bounds_and_are_climbed_too():

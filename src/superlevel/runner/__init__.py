@@ -2,8 +2,8 @@
 
 from superlevel.runner.catalogue import Entry, find
 from superlevel.runner.counterexample_search import search
+from superlevel.runner.replays import replay
 from superlevel.runner.results import Counterexample, Result, Tightened, Unsaved, Verification
-from superlevel.runner.saved.files import replay
 from superlevel.runner.tightening import tighten
 from superlevel.runner.verification import verify
 

@@ -21,6 +21,7 @@ T = TypeVar("T")
 SETTINGS = settings(
     database=None,
     deadline=None,
+    derandomize=False,
     phases=[Phase.generate, Phase.shrink],
     report_multiple_bugs=False,
     suppress_health_check=list(HealthCheck),

@@ -17,8 +17,15 @@ from superlevel.runner.catalogue import Entry
 
 SEARCH_SECONDS = 5.0  # of work, for each of a user's claims under `verify`
 
+PROCESS_DIED = "the process that ran the check died, twice"
+
 # Given in the claim, found by this run, or found by an earlier search and replayed from its file.
 Origin = Literal["given", "found", "saved"]
+
+
+def _as_html(view: str, value: object) -> str:
+    """The report stands above the runner, and is loaded only when a notebook asks."""
+    return str(getattr(import_module("superlevel.report.notebook"), view)(value))
 
 
 @dataclass
@@ -47,7 +54,7 @@ class Counterexample:
     shown: Any = field(default=None, repr=False)  # the case with its named quantities, if any
 
     def _repr_html_(self) -> str:
-        return import_module("superlevel.report.notebook").counterexample(self)  # type: ignore[no-any-return]
+        return _as_html("counterexample", self)
 
 
 @dataclass
@@ -113,7 +120,7 @@ class Result:
         return decode(found.encoded, self.entry) if found and found.encoded else None
 
     def _repr_html_(self) -> str:
-        return import_module("superlevel.report.notebook").result(self)  # type: ignore[no-any-return]
+        return _as_html("result", self)
 
 
 @dataclass
@@ -173,6 +180,10 @@ class Tightened:
     def certificates(self) -> list[Issued]:
         return [each for result in self.results for each in result.certificates]
 
+    @property
+    def on_growth(self) -> str:
+        return f"The least {self.name} seems to grow without bound {self.growth}."
+
     def summary(self) -> list[str]:
         name, lines = self.name, []
         if self.lower is not None:
@@ -184,7 +195,7 @@ class Tightened:
         if self.formula:
             lines.append(f"With {name} = {self.formula} it is proved, for every finite MDP.")
         if self.growth:
-            lines.append(f"The least {name} seems to grow without bound {self.growth}.")
+            lines.append(self.on_growth)
         if self.lower is None:
             lines.append(f"No case was found that refutes any value of {name}.")
         if self.upper is None:
@@ -192,7 +203,7 @@ class Tightened:
         return [f"{self.entry.id}: the least {name}", *lines]
 
     def _repr_html_(self) -> str:
-        return str(import_module("superlevel.report.notebook").tightened(self))
+        return _as_html("tightened", self)
 
 
 class Unsaved(InputError):

@@ -2,13 +2,11 @@
 
 import zlib
 from pathlib import Path
-from typing import cast
 
 from superlevel.errors import InputError
 from superlevel.files import OutputFolder
 from superlevel.runner.catalogue import Target, find_one
-from superlevel.runner.checks.examiner import Examiner
-from superlevel.runner.counterexample_search import fresh_seed
+from superlevel.runner.checks.examiner import Examiner, chosen_seed
 from superlevel.runner.lemmas.constants import Bracketing
 from superlevel.runner.results import Tightened, Unsaved
 from superlevel.runner.saved import files
@@ -32,27 +30,24 @@ def tighten(
     if not 0 < seconds < 10**8:
         raise InputError("the time must be a positive number of seconds")
     folder = None if out is None else OutputFolder(out)
-    tightening = Bracketing(
-        Examiner(find_one(target), None, fresh_seed() if seed is None else seed), seconds
-    )
-    found = tightening.found
+    bracketing = Bracketing(Examiner(find_one(target), None, chosen_seed(seed)), seconds)
+    found = bracketing.found
     try:
-        tightening.run(profile)
+        bracketing.run(profile)
     except KeyboardInterrupt:
         found.interrupted = True
-        tightening.settle_lower()
-    try:
-        for role, result in (
-            ("lower", found.refutation),
-            ("upper", found.proof),
-            ("formula", found.formula_proof),
-        ):
-            for each in result.certificates if result and folder else ():
-                digest, kind = zlib.crc32(each.json.encode()), each.kind.replace("/", "-")
-                name = f"{role}-{digest:08x}.{kind}.json"
-                each.path = cast(OutputFolder, folder).write(
-                    f"certificates/{files.home(found.entry)}/{name}", each.json
-                )
-    except InputError as error:
-        raise Unsaved(error, found) from error
+        bracketing.settle_lower()
+    if folder:
+        try:
+            _write_certificates(found, folder)
+        except InputError as error:
+            raise Unsaved(error, found) from error
     return found
+
+
+def _write_certificates(found: Tightened, folder: OutputFolder) -> None:
+    roles = {"lower": found.refutation, "upper": found.proof, "formula": found.formula_proof}
+    for role, result in roles.items():
+        for each in result.certificates if result else ():
+            name = f"{role}-{zlib.crc32(each.json.encode()):08x}.{each.kind.replace('/', '-')}.json"
+            each.path = folder.write(f"certificates/{files.home(found.entry)}/{name}", each.json)

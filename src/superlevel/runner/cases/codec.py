@@ -106,6 +106,8 @@ def decode(encoded: Any, entry: Entry) -> Any:
         return _decode(encoded, namespace)
     except InputError:
         raise
+    except RecursionError:
+        raise InputError("the saved case is nested too deeply") from None
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
         raise InputError(f"the saved case is malformed: {error}") from error
 

@@ -1,4 +1,9 @@
-"""The two places that look inside Hypothesis. With other insides, both quietly do nothing."""
+"""The two places that look inside Hypothesis, which has no public way to do either.
+
+Both are optional: with other insides they do nothing, and all goes through the public interface.
+Then a search of wrapped strategies runs at half the speed, and a seed repeats the values of
+Hypothesis's own strategies only beside the same modules. Tests notice when that happens.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress

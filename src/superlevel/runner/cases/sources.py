@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from hypothesis import given, seed, settings
+from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
+from hypothesis.database import InMemoryExampleDatabase
 from hypothesis.errors import InvalidArgument, Unsatisfiable, UnsatisfiedAssumption
 
 from superlevel.runner.cases.internals import constants_only_from, opened
@@ -88,6 +89,42 @@ def sample(
 
     with suppress(Enough, _Shrink, Unsatisfiable), constants_only_from(file):
         run()
+
+
+def shrink_noise(
+    strategy: st.SearchStrategy[Any], start: Drawn, keeps: Callable[[Drawn], bool]
+) -> bool:
+    """Hypothesis shrinks what it drew from the noise, towards cases that `keeps` accepts.
+
+    The tape stays as it is. Gives False if `keeps` raised Enough. This is Hypothesis's way for a
+    fuzzer's finds: `fuzz_one_input` puts one in the database, from which a run takes it up.
+    """
+    fuzzing = True
+
+    @st.composite
+    def recorded(draw: st.DrawFn) -> Drawn:
+        drawn = _record(Session(start.tape), lambda: _through(draw, strategy))
+        if fuzzing:  # an entry that replays exactly may be taken for one that is shrunk already
+            draw(st.booleans())
+        return drawn
+
+    @settings(SETTINGS, database=InMemoryExampleDatabase(), phases=[Phase.reuse, Phase.shrink])
+    @seed(0)
+    @given(recorded())
+    def run(drawn: Drawn) -> None:
+        if keeps(drawn):
+            raise _Shrink
+
+    try:
+        with suppress(_Shrink):
+            cast(Any, run).hypothesis.fuzz_one_input((start.noise or b"") + bytes(NOISE_BYTES))
+            return True  # it did not fail again, so there is nothing to take up
+        fuzzing = False
+        with suppress(_Shrink), constants_only_from(None):
+            run()
+    except Enough:
+        return False
+    return True
 
 
 class Steering:

@@ -1,6 +1,7 @@
 """One case through one check."""
 
 import math
+import secrets
 import time
 import zlib
 from collections.abc import Callable, Iterable
@@ -47,6 +48,10 @@ class CaseOutcome:
     def fails_like(self, other: "CaseOutcome") -> bool:
         """Shrinking keeps to this, or it would slide to a weaker kind of failure."""
         return (self.verdict, self.cause) == (other.verdict, other.cause)
+
+
+def chosen_seed(seed: int | None) -> int:
+    return secrets.randbelow(10**9) if seed is None else seed
 
 
 class Examiner:
@@ -130,6 +135,9 @@ class Examiner:
 
     def result(self, verdict: Verdict, reason: str = "") -> Result:
         return Result(self.entry, self.dropped, self.seed, verdict, reason)
+
+    def drawing_failed(self, error: Exception) -> Result:
+        return self.result(Verdict.ERROR, f"drawing a case raised {explain(error)}")
 
     def finding(self, outcome: CaseOutcome, origin: Origin) -> Result:
         """A result that rests on this one case."""

@@ -14,6 +14,7 @@ from superlevel.runner.results import Result
 from superlevel.tabular import MDP
 from superlevel.tabular.structure import model_class
 
+SMALL_QUOTA = 40  # what "held" needs from a search, or with an assumption dropped
 _FOLLOWED, _SHOWN = 100, 8  # inequalities, since a check may word each case's differently
 
 
@@ -46,7 +47,7 @@ def closest_in(outcome: CaseOutcome, drawn: Drawn | None) -> dict[str, Closest]:
 
 
 @dataclass
-class Count:
+class Tally:
     """The distinct cases of a run, by fingerprint.
 
     `doubt` is why the claim cannot be said to hold. A case on which narrow balls overlap, where
@@ -84,7 +85,7 @@ class Count:
             if candidate.slack[:2] < known.slack[:2] if known else len(self.closest) < _FOLLOWED:
                 self.closest[description] = candidate
 
-    def merge(self, other: "Count") -> None:
+    def merge(self, other: "Tally") -> None:
         self.seen |= other.seen
         self.nontrivial |= other.nontrivial
         self.undecided |= other.undecided
@@ -98,7 +99,7 @@ class Count:
         kept = sorted(self.closest, key=lambda name: self.closest[name].slack[:2])[:_SHOWN]
         self.closest = {name: each for name, each in self.closest.items() if name in kept}
 
-    def portable(self) -> "Count":
+    def portable(self) -> "Tally":
         self.keep_tightest()
         return replace(self, closest={name: each.portable() for name, each in self.closest.items()})
 

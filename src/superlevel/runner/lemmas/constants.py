@@ -9,7 +9,7 @@ from superlevel.claims import Verdict
 from superlevel.errors import InputError
 from superlevel.notation import Lemma
 from superlevel.prover import constants
-from superlevel.prover.outcome import prove
+from superlevel.prover.outcome import Outcome, prove
 from superlevel.refuter.hunting import Hunt
 from superlevel.refuter.judging import Finding, Judge
 from superlevel.refuter.rounds import SECOND
@@ -22,6 +22,14 @@ from superlevel.statement.typesetting import Typesetter
 _SEARCH_SHARE, _PROOF_SHARE = 0.5, 0.2  # of the time; the second is for each try of the prover
 _NEAR = Fraction(1, 500)  # how far above the lower end a first guess at the upper may be
 _DISCOUNTS = (0.02, 0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+
+def proved(examiner: Examiner, outcome: Outcome, example: Any) -> Result:
+    """The example shows that the hypotheses can be met."""
+    result = examiner.result(Verdict.PROVED)
+    result.methods, result.proof = ["certified"], outcome.lines()
+    result.certificates = issued([outcome.certificate(example)])
+    return result
 
 
 class Bracketing:
@@ -95,12 +103,7 @@ class Bracketing:
         outcome = prove(statement, share * self.work)
         hunt = Hunt(statement, self.examiner.own_seed)
         example = outcome.is_proved and (hunt.run(SECOND / 50).example or hunt.run(SECOND).example)
-        if not example:
-            return None
-        result = self._examiner(statement).result(Verdict.PROVED)
-        result.methods, result.proof = ["certified"], outcome.lines()
-        result.certificates = issued([outcome.certificate(example)])
-        return result
+        return proved(self._examiner(statement), outcome, example) if example else None
 
     def _try(self, value: Fraction, share: float = 1) -> None:
         if proof := self._proved(self.statement.with_constant(value), share):
@@ -162,5 +165,5 @@ def verdict_with_constant(examiner: Examiner, seconds: float) -> Result:
             f"With {name} = {float(found.lower):.6g} it is false; see `superlevel tighten`."
         )
     if found.growth:
-        result.remarks.append(f"The least {name} seems to grow without bound {found.growth}.")
+        result.remarks.append(found.on_growth)
     return result

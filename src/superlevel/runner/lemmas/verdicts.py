@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -20,9 +20,9 @@ from superlevel.refuter.rounds import SECOND
 from superlevel.runner.cases import codec, display
 from superlevel.runner.cases.display import Tightest
 from superlevel.runner.cases.sources import Drawn, Enough, sample
-from superlevel.runner.checks.examiner import Examiner, issued
-from superlevel.runner.checks.tally import Count
-from superlevel.runner.lemmas.constants import verdict_with_constant
+from superlevel.runner.checks.examiner import Examiner
+from superlevel.runner.checks.tally import Tally
+from superlevel.runner.lemmas.constants import proved, verdict_with_constant
 from superlevel.runner.results import Origin, Result
 from superlevel.runner.saved.earlier import Saved
 from superlevel.statement import Relation, Statement
@@ -32,14 +32,14 @@ _FIRST_SEARCH = 0.12 * SECOND
 # In all, once proved. A shipped lemma's notes already give the result of `tighten`.
 _FOR_TIGHTNESS, _FOR_SHIPPED_TIGHTNESS = 0.5 * SECOND, 0.2 * SECOND
 _DRAWS_PER_CASE = 3
-_SOLO_SECONDS, _ROUNDS_PER_TASK = 1.5, 6
+_ROUNDS_PER_TASK = 6
 
 
 class _LemmaRun:
     def __init__(self, examiner: Examiner, quota: int) -> None:
         self.examiner, self.quota = examiner, quota
         self.statement = cast(Lemma, examiner.claim).formula
-        self.hunt, self.count = Hunt(self.statement, examiner.own_seed), Count()
+        self.hunt, self.tally = Hunt(self.statement, examiner.own_seed), Tally()
         self.progress = self.hunt.progress
 
     def on_known(self, cases: Iterable[tuple[Any, Origin, Any]]) -> Result | None:
@@ -67,13 +67,13 @@ class _LemmaRun:
     def _visit(self, case: Any) -> bool:
         """Whether that is enough."""
         if outcome := self.examiner.examine(case):
-            self.count.add(outcome, codec.fingerprint(case))
+            self.tally.add(outcome, codec.fingerprint(case))
             self.progress.example = self.progress.example or case
             for relation in self.hunt.targets if outcome.verdict.is_finding else ():
                 self.progress.note(self.hunt.judge.finding(relation, case))
             if outcome.verdict is Verdict.ERROR:
                 raise Rejected(outcome.reason)
-        return self.progress.is_refuted or len(self.count.nontrivial) >= self.quota
+        return self.progress.is_refuted or len(self.tally.nontrivial) >= self.quota
 
     def draw(self) -> None:
         """Exact cases from Hypothesis and, if too few meet the hypotheses, from the search."""
@@ -87,7 +87,7 @@ class _LemmaRun:
             return
         seed, limit = self.examiner.own_seed, _DRAWS_PER_CASE * self.quota
         sample(self.examiner.strategy, number=seed, limit=limit, visit=visit, file=None)
-        if not self.progress.is_refuted and len(self.count.nontrivial) < self.quota:
+        if not self.progress.is_refuted and len(self.tally.nontrivial) < self.quota:
             any(map(self._visit, self.hunt.admitted_cases(rounds=8 + self.quota // 10)))
 
     def _found(self, finding: Finding) -> Result:
@@ -101,13 +101,11 @@ class _LemmaRun:
     def summary(self, proving: Outcome | None = None) -> Result:
         examiner, progress = self.examiner, self.progress
         if progress.finding:
-            result = self.count.counted(self._found(progress.finding))
+            result = self.tally.counted(self._found(progress.finding))
         elif progress.example is None and self.statement.hypotheses:
             result = examiner.result(Verdict.INCONCLUSIVE, self._unmet())
         elif proving and proving.is_proved and progress.example:
-            result = examiner.result(Verdict.PROVED)
-            result.certificates = issued([proving.certificate(progress.example)])
-            result.methods, result.proof = ["certified"], proving.lines()
+            result = proved(examiner, proving, progress.example)
         else:
             result = self._unsettled()
         if not result.verdict.is_finding:
@@ -122,13 +120,13 @@ class _LemmaRun:
         return result
 
     def _unsettled(self) -> Result:
-        count = self.count
-        if len(count.nontrivial) < self.quota:
+        tally = self.tally
+        if len(tally.nontrivial) < self.quota:
             # Where few cases exist, as for a statement about sizes alone, all of them are enough.
-            return count.summary(self.examiner, min(self.quota, 1 + len(count.seen) // 2))
+            return tally.summary(self.examiner, min(self.quota, 1 + len(tally.seen) // 2))
         # Plain cases are often equalities, which balls cannot confirm. They do not outvote a quota.
-        result = replace(count, undecided=set()).summary(self.examiner, self.quota)
-        result.undecided = len(count.undecided)
+        result = replace(tally, undecided=set()).summary(self.examiner, self.quota)
+        result.undecided = len(tally.undecided)
         return result
 
     def _tightest(self, relation: Relation) -> Tightest | None:
@@ -154,31 +152,31 @@ class _LemmaRun:
 def _known_cases(examiner: Examiner, saved: Iterable[Saved]) -> Iterator[tuple[Any, Origin, Any]]:
     yield from ((case, "given", None) for case in examiner.given)
     for each in saved:
-        with suppress(InputError, RecursionError):
+        with suppress(InputError):
             yield codec.decode(each.document["case"], examiner.entry), "saved", each.path
 
 
 def verify_lemma(examiner: Examiner, quota: int, seconds: float, saved: Iterable[Saved]) -> Result:
-    trial = _LemmaRun(examiner, quota)
-    if trial.statement.constant is not None:
+    run = _LemmaRun(examiner, quota)
+    if run.statement.constant is not None:
         return verdict_with_constant(examiner, seconds)
-    if result := trial.on_known(_known_cases(examiner, saved)):
+    if result := run.on_known(_known_cases(examiner, saved)):
         return result
     try:
-        hunt, progress, proving = trial.hunt, trial.progress, trial.search_and_prove(seconds)
+        hunt, progress, proving = run.hunt, run.progress, run.search_and_prove(seconds)
         if proving and proving.is_proved:
             in_all = _FOR_SHIPPED_TIGHTNESS if examiner.entry.module else _FOR_TIGHTNESS
             hunt.run(in_all - progress.work)
             if (proving.is_complete and progress.example) or progress.finding:
-                return trial.summary(proving)
+                return run.summary(proving)
         if proving:  # only what has no proof can fail
             hunt.targets = [
                 x for x in hunt.targets if x not in proving.attempt.proved
             ] or hunt.targets
         hunt.run(seconds * SECOND - progress.work)
         if not progress.is_undefined:
-            trial.draw()
-        return trial.summary(proving)
+            run.draw()
+        return run.summary(proving)
     except Rejected as error:
         return examiner.result(Verdict.ERROR, str(error))
 
@@ -198,10 +196,9 @@ def _play(task: _Rounds) -> Progress:
     return hunt.progress
 
 
-def _in_order(hunt: Hunt, deadline: float, workers: Workers) -> Iterator[Progress]:
+def _in_order(hunt: Hunt, deadline: float, workers: Workers) -> Generator[Progress]:
     """Rounds in their own order, so that the number of workers does not change the first find."""
-    solo_until = min(deadline, time.time() + (0 if workers.scheduler else _SOLO_SECONDS))
-    first = 0
+    solo_until, first = workers.solo_until(deadline), 0
     while time.time() < solo_until:
         yield hunt.round(first, (deadline - time.time()) * SECOND)
         first += 1
@@ -209,14 +206,8 @@ def _in_order(hunt: Hunt, deadline: float, workers: Workers) -> Iterator[Progres
         lambda _: time.time() < deadline, itertools.count(first, _ROUNDS_PER_TASK)
     )
     tasks = (_Rounds(hunt.statement, hunt.seed, range(n, n + _ROUNDS_PER_TASK)) for n in starts)
-    early: dict[int, Progress] = {}
     if time.time() < deadline:
-        with closing(workers.run(_play, tasks)) as finished:
-            for task, progress in finished:
-                early[task.numbers.start] = progress
-                while first in early:
-                    yield early.pop(first)
-                    first += _ROUNDS_PER_TASK
+        yield from workers.in_order(_play, tasks)
 
 
 def search_lemma(
@@ -226,14 +217,14 @@ def search_lemma(
     workers: Workers,
     report: Callable[[int, Verdict], None],
 ) -> Result:
-    trial, interrupted = _LemmaRun(examiner, quota), False
-    if trial.statement.constant is not None:
+    run, interrupted = _LemmaRun(examiner, quota), False
+    if run.statement.constant is not None:
         raise InputError(
             f"{examiner.entry.id} has a Constant; `superlevel tighten` finds its value"
         )
-    progress = trial.progress
+    progress = run.progress
     try:
-        with closing(cast(Any, _in_order(trial.hunt, time.time() + seconds, workers))) as rounds:
+        with closing(_in_order(run.hunt, time.time() + seconds, workers)) as rounds:
             for more in rounds:
                 progress.merge(more)
                 report(
@@ -241,11 +232,11 @@ def search_lemma(
                 )
                 if progress.is_refuted:
                     break
-        trial.draw()
+        run.draw()
     except KeyboardInterrupt:
         interrupted = True
     except Rejected as error:
         return examiner.result(Verdict.ERROR, str(error))
-    result = trial.summary()
+    result = run.summary()
     result.interrupted = interrupted
     return result

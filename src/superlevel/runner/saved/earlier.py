@@ -1,6 +1,5 @@
 """Counterexamples that earlier runs saved in the output folder, which `verify` tries first."""
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,7 +60,7 @@ def still_failing(examiner: Examiner, cases: tuple[Saved, ...]) -> Iterator[Reca
     for saved in cases:
         try:
             case = codec.decode(saved.document["case"], entry)
-        except (InputError, RecursionError):
+        except InputError:
             continue
         changed = entry.digest is None or saved.document.get("source") != entry.digest
         as_then = Examiner(entry, examiner.dropped, saved.document["seed"])
@@ -76,11 +75,8 @@ def still_failing(examiner: Examiner, cases: tuple[Saved, ...]) -> Iterator[Reca
 
 def _draws(examiner: Examiner, choices: Any, case: Any) -> bool:
     """Whether today's strategy makes this very case of the choices that were saved with it."""
-    if examiner.strategy is None:
-        return False
     try:
-        explorer = Explorer(examiner, examiner.strategy, 0, math.inf)
-        drawn = explorer.redraw(*codec.decode_choices(choices))
+        drawn = Explorer(examiner).redraw(*codec.decode_choices(choices))
         return drawn is not None and bool(codec.encode(drawn.case) == codec.encode(case))
     except Exception:
         return False

@@ -1,4 +1,4 @@
-"""Saved cases and certificates on disk, and `replay`."""
+"""Saved cases and certificates on disk."""
 
 import hashlib
 import json
@@ -10,14 +10,12 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from superlevel.claims import Verdict
 from superlevel.claims.definition import unmarked
 from superlevel.errors import InputError
 from superlevel.files import OutputFolder
 from superlevel.runner import catalogue
-from superlevel.runner.cases import codec
 from superlevel.runner.cases.display import escaped
-from superlevel.runner.catalogue import Entry, Target
+from superlevel.runner.catalogue import Entry
 from superlevel.runner.checks.examiner import Examiner
 from superlevel.runner.results import Counterexample, Result
 
@@ -159,34 +157,3 @@ def read(case: str | Path | Mapping[str, Any]) -> Mapping[str, Any]:
     if document["format"] != FORMAT:
         raise InputError(f"the case has format {document['format']}; this version reads {FORMAT}")
     return document
-
-
-def _entry_for(claim_id: str, claims: Target | None) -> Entry:
-    entries = catalogue.shipped() if claims is None else catalogue.find([claims])
-    name = claim_id.rpartition("/")[2]
-    for entry in entries:
-        if entry.id == claim_id or entry.value or (entry.file and entry.id.endswith(f"/{name}")):
-            return entry
-    if claims is not None:
-        raise InputError(f"{claims} has no claim {name!r}, which the case belongs to")
-    # A case is data, and does not get to choose the code that runs.
-    raise InputError(
-        f"the case belongs to {claim_id!r}, which is not a shipped claim; name the file that "
-        f"defines it: superlevel replay CASE.json {claim_id.partition('/')[0]}.py"
-    )
-
-
-def replay(case: str | Path | Mapping[str, Any], claims: Target | None = None) -> Result:
-    """Run one saved case again. For a claim of your own, `claims` is its file, or the Claim."""
-    document = read(case)
-    entry = _entry_for(document["claim"], claims)
-    try:
-        value = codec.decode(document["case"], entry)
-    except RecursionError:
-        raise InputError("the saved case is nested too deeply") from None
-    examiner = Examiner(entry, document["dropped"], document["seed"])
-    outcome = examiner.examine(value)
-    if outcome is None:
-        reason = "the case does not count: it keeps the dropped assumption, or the check skips it"
-        return examiner.result(Verdict.INCONCLUSIVE, reason)
-    return examiner.finding(outcome, "given" if document.get("origin") == "given" else "saved")

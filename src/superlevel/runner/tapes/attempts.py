@@ -7,13 +7,13 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hypothesis.strategies import SearchStrategy
+from hypothesis import strategies as st
 
 from superlevel.claims import Verdict
 from superlevel.runner.cases.codec import fingerprint
 from superlevel.runner.cases.sources import NOISE_BYTES, Drawn, Enough, Steering
 from superlevel.runner.checks.examiner import CaseOutcome, Examiner
-from superlevel.runner.checks.tally import Count
+from superlevel.runner.checks.tally import Tally
 from superlevel.runner.tapes import edits
 from superlevel.strategies.choices import Session, Tape
 
@@ -31,25 +31,46 @@ class Attempt:
         return edits.shape(tape), edits.detail(tape), len(noise), noise
 
 
+def worse(found: Attempt | None, attempt: Attempt | None) -> Attempt | None:
+    """The finding with the stronger verdict or, between equals, the smaller case."""
+    if attempt is None or not attempt.outcome.verdict.is_finding:
+        return found
+    if found is None or attempt.outcome.verdict.rank > found.outcome.verdict.rank:
+        return attempt
+    return (
+        attempt
+        if attempt.outcome.fails_like(found.outcome) and attempt.size < found.size
+        else found
+    )
+
+
 class Explorer:
     """Tries tapes on a claim, and counts them. Raises Enough when time or tries run out."""
 
     def __init__(
-        self, examiner: Examiner, strategy: SearchStrategy[object], seed: int, deadline: float
+        self,
+        examiner: Examiner,
+        seed: int = 0,
+        deadline: float = math.inf,
+        allowance: float = math.inf,
     ) -> None:
-        self.examiner, self.deadline = examiner, deadline
+        self.examiner, self.deadline, self.allowance = examiner, deadline, allowance
+        self.strategy = st.nothing() if examiner.strategy is None else examiner.strategy
         self.chance = random.Random(seed)
-        self.count = Count()
-        self.allowance = self.cpu_deadline = math.inf
+        self.tally = Tally()
+        self.cpu_deadline = math.inf
         self.uses_noise = False
-        self.steering = Steering(strategy)
+        self.steering = Steering(self.strategy)
         self._known: dict[int, CaseOutcome | None] = {}
 
-    def draw(self, session: Session, noise: bytes) -> Drawn | None:
+    def spend_a_try(self) -> None:
         self.allowance -= 1
         late = time.time() > self.deadline or time.process_time() > self.cpu_deadline
         if self.allowance < 0 or late:
             raise Enough
+
+    def draw(self, session: Session, noise: bytes) -> Drawn | None:
+        self.spend_a_try()
         drawn = self.steering.draw(session, noise)
         self.uses_noise = self.uses_noise or drawn is None or bool(drawn.noise)
         return drawn
@@ -66,7 +87,7 @@ class Explorer:
         ):
             known = self._known[key] = self.examiner.examine(drawn.case, deadline=self.deadline)
             if known:
-                self.count.add(known, key, drawn)
+                self.tally.add(known, key, drawn)
         return Attempt(drawn, known) if known else None
 
     def redraw(self, tape: Tape, noise: bytes | None, improvise: bool = False) -> Drawn | None:

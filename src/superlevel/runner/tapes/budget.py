@@ -5,9 +5,6 @@ import math
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
-
-from hypothesis.strategies import SearchStrategy
 
 from superlevel.runner.cases.sources import Drawn, Enough
 from superlevel.runner.checks.examiner import Examiner
@@ -19,18 +16,17 @@ _SHARE_WITH_NEW_NOISE = 0.45  # of a search's cases, which have to go through Hy
 _SAMPLES = 12
 
 
-def tries_in(seconds: float, examiner: Examiner, strategy: SearchStrategy[Any]) -> int:
+def tries_in(seconds: float, examiner: Examiner) -> int:
     """How many cases take about that long, going by the calls that the check makes on a few."""
-    explorer = Explorer(examiner, strategy, 0, math.inf)
-    explorer.allowance = 10 * _SAMPLES
+    explorer = Explorer(examiner, allowance=10 * _SAMPLES)
     calls: list[float] = []
     with suppress(Enough):
         while len(calls) < _SAMPLES and sum(calls) < seconds * _CALLS_PER_SECOND / 20:
-            trial = explorer.random_case(2 + len(calls) % 4)
-            if trial and trial.outcome.verdict.is_finding:
+            attempt = explorer.random_case(2 + len(calls) % 4)
+            if attempt and attempt.outcome.verdict.is_finding:
                 break
-            if trial:
-                calls.append(_calls_on(explorer, trial.drawn))
+            if attempt:
+                calls.append(_calls_on(explorer, attempt.drawn))
     per_case = _CALLS_TO_DRAW + sum(calls) / (len(calls) or 1)
     steps = round(2 * math.log2(seconds * _CALLS_PER_SECOND / per_case))
     return math.ceil(2 ** (steps / 2))  # coarse, so that a few calls more or less change nothing

@@ -34,8 +34,8 @@ class Objective:
     description: str | None = None
     counts_ties: bool = False
 
-    def margin(self, trial: Attempt) -> float:
-        evidence = trial.outcome.evidence
+    def margin(self, attempt: Attempt) -> float:
+        evidence = attempt.outcome.evidence
         if not evidence.is_nontrivial:
             return math.inf
         margins = [
@@ -78,20 +78,20 @@ def climb(
         return first  # on a plateau, fresh cases do better than a walk
     for _ in range(_LONGEST):
         members = [member.drawn for _, member in population]
-        trial = explorer.attempt(*moves.offspring(members, chance), improvise=True)
-        yield trial
+        attempt = explorer.attempt(*moves.offspring(members, chance), improvise=True)
+        yield attempt
         stale += 1
-        if trial and admits(trial):
-            margin, best = goal.margin(trial), population[0][0]
-            shape, present = edits.shape(trial.drawn.tape), edits.shape(members[0].tape)
+        if attempt and admits(attempt):
+            margin, best = goal.margin(attempt), population[0][0]
+            shape, present = edits.shape(attempt.drawn.tape), edits.shape(members[0].tape)
             worthwhile = _PROGRESS * (min(abs(best), 1) if goal.relative else abs(best))
             # Fewer numbers are worth a little ground, and more of them must earn their place.
             if shape != present and margin <= best + (5 if shape < present else -1) * worthwhile:
-                population = [(margin, trial)]
+                population = [(margin, attempt)]
             elif shape == present:
                 # A newcomer replaces its equal, so that the population drifts across a plateau.
                 others = [member for member in population if member[0] != margin]
-                population = sorted([(margin, trial), *others], key=lambda m: m[0])[:_POPULATION]
+                population = sorted([(margin, attempt), *others], key=lambda m: m[0])[:_POPULATION]
             if population[0][0] < record - worthwhile or margin < record == math.inf:
                 record, stale = population[0][0], 0
         numbers = sum(grid.levels.size for grid in members[0].tape.grids.values())
@@ -123,8 +123,8 @@ def wander(explorer: Explorer, maturity: int) -> Iterator[Attempt | None]:
         spread = chance.choice((4, 5, 5, 5 + maturity) if rich else (2, 2, 2, 3, 3, 4))
         starts = []
         for _ in range(_STARTS):
-            yield (trial := explorer.random_case(spread, rich=rich))
-            starts += [trial] if trial else []
+            yield (attempt := explorer.random_case(spread, rich=rich))
+            starts += [attempt] if attempt else []
         # The best of a few, as the best of all is usually next to a degenerate case.
         if starts:
             goal = _goal_for(starts, chance)

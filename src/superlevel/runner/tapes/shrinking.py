@@ -1,25 +1,30 @@
 """Making a case small: fewer states and the like first, then plainer numbers."""
 
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 
-from superlevel.runner.cases.codec import fingerprint
-from superlevel.runner.cases.sources import Enough
+from superlevel.runner.cases.codec import encode_choices, fingerprint
+from superlevel.runner.cases.sources import Drawn, Enough, shrink_noise
 from superlevel.runner.checks.examiner import Examiner
-from superlevel.runner.checks.tally import Closest, Count, closest_in
+from superlevel.runner.checks.tally import Closest, Tally, closest_in
+from superlevel.runner.guards import Stuck
+from superlevel.runner.results import Result
 from superlevel.runner.tapes import edits
 from superlevel.runner.tapes.attempts import Attempt, Explorer
 from superlevel.runner.tapes.climbing import Objective, climb
 from superlevel.strategies.choices import Key, Tape
 from superlevel.strategies.scales import FINE
 
+SHRINKING_SECONDS = 10
+_MOST_FOREIGN_TRIES, _FOREIGN_SECONDS = 2000, 1.0
 _TRIES_PER_DELETION, _MOST_TRIES_AT_A_SMALLER_SHAPE = 300, 3000
 _MOST_TRIES, _TRIES_TO_DEEPEN, _TRIES_FOR_TIGHTEST = 20_000, 120, 400
 
 
 class TapeShrinker:
-    """`best` is the smallest trial so far that `keeps` accepts, also after an interruption."""
+    """`best` is the smallest attempt so far that `keeps` accepts, also after an interruption."""
 
     def __init__(
         self, explorer: Explorer, start: Attempt, keeps: Callable[[Attempt], bool]
@@ -28,9 +33,14 @@ class TapeShrinker:
 
     def run(self) -> bool:
         """Whether it came to an end before its time and its tries did."""
+        tape_finished = self._shrink_tape()
+        self.explorer.deadline = max(self.explorer.deadline, time.time() + _FOREIGN_SECONDS)
+        return self.shrink_foreign(_MOST_FOREIGN_TRIES) and tape_finished
+
+    def _shrink_tape(self) -> bool:
         self.explorer.allowance = _MOST_TRIES
         with suppress(Enough):
-            if self.take_over():
+            if self._take_over():
                 self._deepen()
                 self.simplify()
             while self._find_at_smaller_shape():
@@ -39,12 +49,12 @@ class TapeShrinker:
             return True
         return False
 
-    def take_over(self) -> bool:
+    def _take_over(self) -> bool:
         """Reproduce a case of Hypothesis's from its tape, so that the tape can be edited."""
         if self.best.drawn.noise is None:
-            trial = self.explorer.attempt(self.best.drawn.tape)
-            if trial and fingerprint(trial.drawn.case) == fingerprint(self.best.drawn.case):
-                self.best = trial
+            attempt = self.explorer.attempt(self.best.drawn.tape)
+            if attempt and fingerprint(attempt.drawn.case) == fingerprint(self.best.drawn.case):
+                self.best = attempt
         return self.best.drawn.noise is not None
 
     def _deepen(self) -> None:
@@ -57,16 +67,18 @@ class TapeShrinker:
         ):
             goal = Objective(abs(min(failure.slacks).share) < 1, failure.description)
 
-            def admits(trial: Attempt) -> bool:
-                return self.keeps(trial) and edits.shape(trial.drawn.tape) <= edits.shape(tape)
+            def admits(attempt: Attempt) -> bool:
+                return self.keeps(attempt) and edits.shape(attempt.drawn.tape) <= edits.shape(tape)
 
-            for trial in islice(climb(self.explorer, [self.best], goal, admits), _TRIES_TO_DEEPEN):
-                if trial and admits(trial) and goal.margin(trial) < goal.margin(self.best):
-                    self.best = trial
+            for attempt in islice(
+                climb(self.explorer, [self.best], goal, admits), _TRIES_TO_DEEPEN
+            ):
+                if attempt and admits(attempt) and goal.margin(attempt) < goal.margin(self.best):
+                    self.best = attempt
 
-    def _accept(self, trial: Attempt | None) -> bool:
-        if trial and self.keeps(trial) and trial.size < self.best.size:
-            self.best = trial
+    def _accept(self, attempt: Attempt | None) -> bool:
+        if attempt and self.keeps(attempt) and attempt.size < self.best.size:
+            self.best = attempt
             return True
         return False
 
@@ -79,7 +91,6 @@ class TapeShrinker:
             before = self.best
             while self._try(edits.deletions(self.best.drawn.tape)):
                 pass
-            self._lower_noise()
             for key in list(self.best.drawn.tape.grids):
                 self._lower_table(key)
 
@@ -97,25 +108,37 @@ class TapeShrinker:
                 self._try(edits.plainer_entries(self.best.drawn.tape, key, position))
             position += 1
 
-    def _lower_noise(self) -> None:
-        position = 0
-        while position < len(noise := self.best.drawn.noise or b""):
-            head, byte, tail = noise[:position], noise[position], noise[position + 1 :]
-            lower = sorted({0, 1, 2, byte % 4, byte % 16, byte // 2, byte - 1} & {*range(byte)})
-            edited = [head, head + tail[1:], *(head + bytes([b]) + tail for b in lower)]
-            tape = self.best.drawn.tape
-            if not any(self._accept(self.explorer.attempt(tape, shorter)) for shorter in edited):
-                position += 1
+    def shrink_foreign(self, tries: int) -> bool:
+        """Hypothesis shrinks what its own strategies drew. Gives whether it came to an end.
+
+        That leaves no noise to draw the case from, so it comes last, with tries of its own.
+        """
+        explorer, start = self.explorer, self.best
+
+        def keeps(drawn: Drawn) -> bool:
+            explorer.spend_a_try()
+            attempt = explorer.judge(drawn)
+            if not (attempt and self.keeps(attempt)):
+                return False
+            self.best = (
+                start if fingerprint(drawn.case) == fingerprint(start.drawn.case) else attempt
+            )
+            return True
+
+        if not start.drawn.noise:
+            return True
+        explorer.allowance = tries
+        return shrink_noise(explorer.strategy, start.drawn, keeps)
 
     def _find_at_smaller_shape(self) -> bool:
         """Deleting a state seldom keeps a failure as it is, so search anew around each deletion."""
         explorer, present = self.explorer, edits.shape(self.best.drawn.tape)
         smaller = list(edits.deletions(self.best.drawn.tape))
 
-        def is_smaller(trial: Attempt) -> bool:
-            return edits.shape(trial.drawn.tape) < present
+        def is_smaller(attempt: Attempt) -> bool:
+            return edits.shape(attempt.drawn.tape) < present
 
-        def trials() -> Iterable[Attempt | None]:
+        def attempts() -> Iterable[Attempt | None]:
             while True:
                 tape = min(explorer.chance.choices(smaller, k=2), key=edits.shape)
                 start = explorer.attempt(tape, self.best.drawn.noise)
@@ -126,25 +149,47 @@ class TapeShrinker:
                     yield from islice(climb(explorer, [start], admits=is_smaller), 150)
 
         budget = min(_TRIES_PER_DELETION * len(smaller), _MOST_TRIES_AT_A_SMALLER_SHAPE)
-        tries = islice(trials(), budget)
-        return any(trial and is_smaller(trial) and self._accept(trial) for trial in tries)
+        tries = islice(attempts(), budget)
+        return any(attempt and is_smaller(attempt) and self._accept(attempt) for attempt in tries)
 
 
-def simplify_tightest(examiner: Examiner, count: Count, deadline: float) -> None:
+def shrunk(examiner: Examiner, found: Attempt, deadline: float) -> Result:
+    """The result for a failing attempt, once it is as small as we can make it."""
+    interrupted, finished, failing = False, True, found.outcome
+    if failing.cause is not Stuck:
+        explorer = Explorer(examiner, examiner.own_seed, deadline)
+        shrinker = TapeShrinker(
+            explorer, found, lambda attempt: attempt.outcome.fails_like(failing)
+        )
+        try:
+            finished = shrinker.run()
+        except KeyboardInterrupt:
+            interrupted, finished = True, False
+        except Exception as error:
+            return examiner.drawing_failed(error)
+        found = shrinker.best
+    result = examiner.finding(found.outcome, "found")
+    result.interrupted = interrupted
+    if result.counterexample and found.drawn.noise is not None:
+        result.counterexample.choices = encode_choices(found.drawn.tape, found.drawn.noise)
+    if not finished:
+        result.remarks.append("Shrinking ran out of time, so a smaller case may exist.")
+    return result
+
+
+def simplify_tightest(examiner: Examiner, tally: Tally, deadline: float) -> None:
     """Trade the long numbers that a climb leaves for plain ones, at nearly the same ratio."""
-    count.keep_tightest()
-    if examiner.strategy is None:
-        return
-    explorer = Explorer(examiner, examiner.strategy, examiner.own_seed, deadline)
-    for description, closest in count.closest.items():
-        explorer.allowance = _TRIES_FOR_TIGHTEST // len(count.closest)
+    tally.keep_tightest()
+    explorer = Explorer(examiner, examiner.own_seed, deadline)
+    for description, closest in tally.closest.items():
+        explorer.allowance = _TRIES_FOR_TIGHTEST // len(tally.closest)
         with suppress(Enough):
-            count.closest[description] = _plainer(explorer, description, closest)
+            tally.closest[description] = _plainer(explorer, description, closest)
 
 
 def _plainer(explorer: Explorer, description: str, closest: Closest) -> Closest:
-    def keeps(trial: Attempt) -> bool:
-        outcome = trial.outcome
+    def keeps(attempt: Attempt) -> bool:
+        outcome = attempt.outcome
         other = closest_in(outcome, None).get(description)
         if not other or outcome.verdict != "held" or not outcome.evidence.is_nontrivial:
             return False
@@ -155,7 +200,8 @@ def _plainer(explorer: Explorer, description: str, closest: Closest) -> Closest:
     start = closest.drawn and explorer.attempt(closest.drawn.tape, closest.drawn.noise)
     if not start or not keeps(start):
         return closest
-    shrinker = TapeShrinker(explorer, start, keeps)
+    shrinker, tries = TapeShrinker(explorer, start, keeps), int(explorer.allowance)
     with suppress(Enough):
         shrinker.simplify()
+    shrinker.shrink_foreign(tries // 2)
     return closest_in(shrinker.best.outcome, shrinker.best.drawn)[description]
