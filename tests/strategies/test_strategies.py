@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
@@ -193,7 +193,8 @@ def test_plain_hypothesis_mostly_shrinks_the_midpoint_conjecture_to_two_by_two()
         return gain(mdp, mix(one, other)) < min(gain(mdp, one), gain(mdp, other))
 
     cases = strategies.with_policies(strategies.mdps(), 2)
-    patient = settings(max_examples=10_000, database=None, derandomize=False)
+    phases = [Phase.generate, Phase.shrink]
+    patient = settings(max_examples=10_000, phases=phases, database=None, derandomize=False)
     found = [find(cases, is_worse, settings=patient, random=random.Random(n)) for n in range(10)]
     assert sum((mdp.states, mdp.actions) == (2, 2) for mdp, *_ in found) >= 8
 
