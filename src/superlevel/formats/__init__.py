@@ -1,5 +1,8 @@
 """Models and policies in the forms that users have them: files, arrays and environments.
 
+`models` has a reader for each format, and `policies`, `reward_sets`, `networks` and `episodes` read
+the other inputs. All stand on `numbers`, `names`, `files`, `csv_tables` and `array_files`.
+
 A module is imported when one of its names is first used, so that small files need no NumPy.
 """
 
@@ -7,9 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from superlevel.formats.files import naming as naming
     from superlevel.formats.files import read_bytes as read_bytes
-    from superlevel.formats.files import read_json as read_json
     from superlevel.formats.models.arrays import from_arrays as from_arrays
     from superlevel.formats.models.gym import from_gymnasium as from_gymnasium
     from superlevel.formats.models.loading import load as load
@@ -35,7 +36,7 @@ _EXPORTS = {
     "networks": ["load_network", "save_network"],
     "policies": ["load_policy", "read_actions", "read_policy"],
     "reward_sets": ["load_reward_set", "load_rewards", "read_reward_set"],
-    "files": ["naming", "read_bytes", "read_json"],
+    "files": ["read_bytes"],
     "models.writing": ["left_out", "save", "to_drn", "to_json"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -118,6 +118,11 @@ class Describer:
         return f"../{path.relative_to(self.root).as_posix()}" if path else None
 
 
+def outcomes(*claims: Document) -> list[Document]:
+    """Each claim as it is stated, and without each of its assumptions."""
+    return [each for claim in claims for each in (claim, *claim["without"])]
+
+
 def _given(result: Result) -> list[Any]:
     claim = result.entry.claim
     cases = (claim.assumption(result.dropped) if result.dropped else claim).given

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from superlevel.errors import InputError
 from superlevel.files import OutputFolder
-from superlevel.report.document import Document, file_of
+from superlevel.report.document import Document, file_of, outcomes
 from superlevel.runner import Verification, catalogue
 
 VERSION = version("superlevel")
@@ -37,9 +37,8 @@ def read(run: Verification, folder: OutputFolder) -> Earlier:
     kept.unfinished = [name for name in report["unfinished"] if name not in ran | gone]
     figures = [figure for figure in report["figures"] if figure["claim"] in ids]
     kept.figures = [figure for figure in figures if _load(kept, folder, figure["name"])]
-    for claim in kept.claims:
-        for outcome in (claim, *claim["without"]):
-            _keep_files(kept, folder, outcome)
+    for outcome in outcomes(*kept.claims):
+        _keep_files(kept, folder, outcome)
     return kept
 
 

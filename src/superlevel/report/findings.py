@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
-from superlevel.report.document import Document
+from superlevel.report.document import Document, outcomes
 from superlevel.report.sources import AS_PRINTED, OWNERS, is_main_result, owner
 from superlevel.wording import counted, listed
 
@@ -39,7 +39,7 @@ def _outcome(claim: Document) -> str:
 
 def findings(claims: Sequence[Document]) -> Document:
     dropped = [(claim["id"], each) for claim in claims for each in claim["without"]]
-    outcomes = [*claims, *(each for _, each in dropped)]
+    runs = outcomes(*claims)
     by_verdict: dict[str, dict[str, list[str]]] = {}
     for name, each in dropped:
         by_verdict.setdefault(each["verdict"], {}).setdefault(name, []).append(each["assumption"])
@@ -59,19 +59,17 @@ def findings(claims: Sequence[Document]) -> Document:
             {"claim": claim["id"], "without": each.get("assumption")}
             | {key: each[key] for key in ("verdict", "expects", "reason")}
             for claim in claims
-            for each in (claim, *claim["without"])
+            for each in outcomes(claim)
             if not each["as_expected"]
         ],
         "without": by_verdict,
         "evidence": {kind: ids for kind, ids in evidence.items() if ids},
         "dropped": len(dropped),
         "dropped_with_others": sum(bool(each["also_drops"]) for _, each in dropped),
-        "cases": sum(
-            each["cases"] + each["searched"] * (not each.get("lemma")) for each in outcomes
-        ),
+        "cases": sum(each["cases"] + each["searched"] * (not each.get("lemma")) for each in runs),
         "mutants": sum(len(claim["mutants"]) for claim in claims),
         "mutants_caught": sum(sum(claim["mutants"].values()) for claim in claims),
-        "certificates": sum(len(each["certificates"]) for each in outcomes),
+        "certificates": sum(len(each["certificates"]) for each in runs),
     }
 
 
@@ -127,9 +125,9 @@ def abstract(found: Document) -> str:
 
 def terms(claims: Sequence[Document]) -> Document:
     """The verdicts, labels and words that the pages use of these claims, with their meanings."""
-    outcomes = [each for claim in claims for each in (claim, *claim["without"])]
-    verdicts = {each["verdict"] for each in outcomes}
-    tried = [each for each in outcomes if each["verdict"] not in ("proved", "error")]
+    runs = outcomes(*claims)
+    verdicts = {each["verdict"] for each in runs}
+    tried = [each for each in runs if each["verdict"] not in ("proved", "error")]
     methods = {name for each in tried for name in (each["evidence"], *each["methods"])}
     words = {
         "nontrivial": (
@@ -137,11 +135,11 @@ def terms(claims: Sequence[Document]) -> Document:
             "a case that the claim's check does not set aside as too plain to test anything",
         ),
         "hard": (
-            any(each["hard"] for each in outcomes),
+            any(each["hard"] for each in runs),
             "a nontrivial case with the feature that makes the result difficult",
         ),
         "tightest": (
-            any(each["tightest"] for each in outcomes),
+            any(each["tightest"] for each in runs),
             "the case tried on which a bound came nearest to failing. The ratio is the smaller "
             "side over the larger, so at 1 the bound is attained",
         ),
@@ -151,7 +149,7 @@ def terms(claims: Sequence[Document]) -> Document:
             "verdict, which shows that the check can fail",
         ),
         "certificate": (
-            any(each["certificates"] for each in outcomes),
+            any(each["certificates"] for each in runs),
             "a file from which a small, separate checker confirms one statement exactly",
         ),
     }
@@ -166,8 +164,7 @@ def terms(claims: Sequence[Document]) -> Document:
 
 def sample_certificate(claims: Sequence[Document]) -> str | None:
     """The path of one that a reader could check, from the output folder."""
-    outcomes = (each for claim in claims for each in (claim, *claim["without"]))
-    paths = (issued["path"] for each in outcomes for issued in each["certificates"])
+    paths = (issued["path"] for each in outcomes(*claims) for issued in each["certificates"])
     return next((path.removeprefix("../") for path in paths if path), None)
 
 
@@ -186,9 +183,9 @@ def _limits(
     unfinished: list[str], claims: Sequence[Document], sources: Sequence[Document]
 ) -> Iterator[tuple[str, list[str] | None]]:
     def having(key: str) -> list[str]:
-        return [c["id"] for c in claims if any(each[key] for each in (c, *c["without"]))]
+        return [c["id"] for c in claims if any(each[key] for each in outcomes(c))]
 
-    verdicts = {each["verdict"] for claim in claims for each in (claim, *claim["without"])}
+    verdicts = {each["verdict"] for each in outcomes(*claims)}
     yield "A run was interrupted before it finished these claims.", unfinished
     yield (
         "These results are from before their file last changed. Run the claims again.",

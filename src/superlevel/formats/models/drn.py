@@ -63,7 +63,8 @@ def read_drn(text: str, reward: str | None, rewards_needed: bool) -> RawModel:
 def _header(text: str) -> _Header:
     kept = "".join(line for line in lines(text) if not line.lstrip().startswith("//"))
     _, *parts = _SECTION.split(kept)
-    sections = {name: value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}
+    written = dict(zip(parts[::2], parts[1::2], strict=True))
+    sections = {name: value.strip() for name, value in written.items()}
     if len(sections) < len(parts) // 2:
         raise InputError("the header repeats a section")
     for name in "type", "nr_states":
@@ -79,7 +80,7 @@ def _header(text: str) -> _Header:
             raise InputError(f"@{name[:40]} is {shown(sections[name])}, which is not a count")
     states = counts["nr_states"] or 0
     require_size(states, 1)
-    names = dict(zip(parts[::2], parts[1::2], strict=True)).get("reward_models", "").strip("\n")
+    names = written.get("reward_models", "").strip("\n")
     return _Header(states, counts.get("nr_choices"), names, sections["type"].upper() == "DTMC")
 
 

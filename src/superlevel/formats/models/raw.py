@@ -98,7 +98,7 @@ class RawModel:
         return mdp
 
     def _as_written(self) -> MDP:
-        """A shortcut that halves the time of a command on a small model, by needing no NumPy.
+        """A shortcut without NumPy, whose import is a fifth of a command's time on a small model.
 
         It gives up at anything large, inexact or wrong, which `convert` then repairs or explains.
         """

@@ -118,12 +118,13 @@ def _from_list(values: Sequence[Any], place: Place) -> Rationals:
     order = np.argsort(np.concatenate([floating, integer_array(exact)]))
     tops = integer_array([tokens[i].numerator for i in exact])
     bottoms = integer_array([tokens[i].denominator for i in exact])
-    is_float[exact] = [_is_decimal(distinct[i]) for i in exact]
+    rounded = is_float.copy()
+    rounded[exact] = [_is_decimal(distinct[i]) for i in exact]
     return Rationals(
         codes,
         np.concatenate([floats.numerator, tops])[order],
         np.concatenate([floats.denominator, bottoms])[order],
-        is_float,
+        rounded,
         floating[floats.repaired],
         floats.originals,
     )
