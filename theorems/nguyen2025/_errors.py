@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from superlevel import Assumption, Certificate, Evidence, inputs
-from superlevel.certificate import vector_document
+from superlevel.certificate import episodic as statements
 from superlevel.episodic import (
     Episode,
     History,
@@ -117,11 +117,9 @@ def certificate(
     problem = {
         "adversary": numbers | {"kernel_of": order, "loss_of": order},
         "policies": tables_document(e.policy for e in episodes),
-        "reference": vector_document(p for rows in reference for row in rows for p in row),
-        "measure": measure,
-        "constant": constant,
     }
-    return Certificate("episodic/error-sum", problem, history.corruption.certificate.witness)
+    witness = history.corruption.certificate.witness
+    return statements.error_sum(problem, witness, reference, measure, constant)
 
 
 def anywhere(choices: Choices, low: int = 0) -> History:

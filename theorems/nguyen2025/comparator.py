@@ -2,7 +2,8 @@ from collections import defaultdict
 from fractions import Fraction
 from itertools import product
 
-from superlevel import Assumption, Certificate, Evidence, claim, inputs
+from superlevel import Assumption, Evidence, claim, inputs
+from superlevel.certificate.episodic import memory
 from superlevel.episodic import History, optimal_values, visits
 from superlevel.strategies import histories, layouts
 
@@ -74,8 +75,8 @@ def against_memory(evidence: Evidence, history: History) -> None:
     what = "a policy gains nothing by remembering the previous state"
     sides = ("the least loss of a Markov policy", "the loss of a policy with memory")
     if not evidence.conclude(what, best.value, "<=", total, sides=sides):
-        witness = {"comparator": best.certificate.witness, "rival": rival}
-        evidence.certify(Certificate("episodic/memory", best.certificate.problem, witness))
+        markov = best.certificate
+        evidence.certify(memory(markov.problem["adversary"], markov.witness, rival))
 
 
 comparator.mutant("the minimum is taken in each episode", least_loss=least_loss_of_each)

@@ -1,7 +1,8 @@
 import math
 from fractions import Fraction
 
-from superlevel import Assumption, Certificate, Evidence, claim
+from superlevel import Assumption, Evidence, claim
+from superlevel.certificate.episodic import uncovered_bias
 from superlevel.episodic import inner
 
 from ._formulas import Vector, amortised, ball
@@ -58,8 +59,7 @@ def corruption_bonus(
     bias = sum(d / x for d, x in zip(shifts, denominators, strict=True))
     sides = ("the total bonus", "the bias")
     if not evidence.conclude("the bonus covers the bias", sum(bonuses), ">=", bias, sides=sides):
-        problem = {"denominators": denominators, "shifts": shifts, "guess": guess, "ratio": ratio}
-        evidence.certify(Certificate("episodic/uncovered-bias", problem, {}))
+        evidence.certify(uncovered_bias(denominators, shifts, guess, ratio))
 
     most = 2 * allowance * (ball(1 + 1 / gamma).log_base(2) + 2)
     evidence.conclude("its price is linear in the guess", inner(up, bonuses), "<=", most)

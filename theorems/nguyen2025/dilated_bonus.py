@@ -2,8 +2,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from superlevel import Assumption, Certificate, Evidence, claim, inputs
+from superlevel import Assumption, Evidence, claim, inputs
 from superlevel.certificate import vector_document
+from superlevel.certificate.episodic import undilated
 from superlevel.episodic import (
     Episode,
     History,
@@ -77,10 +78,9 @@ def dilated_bonus(
     if not evidence.conclude(what, bonus, "<=", bound, sides=sides):
         # With no losses, every policy is a best one, so the comparator can stand as pi*.
         regret = History(layout, (Episode(kernel, layout.zeros, policy),)).certificate()
-        books = {"bonuses": tables_document([dilated]), "local_bonuses": vector_document(local)}
+        bonuses = tables_document([dilated]), vector_document(local)
         best = {"comparator": regret.witness["comparator"] | {"policy": comparator}}
-        problem, witness = regret.problem | books, regret.witness | best
-        evidence.certify(Certificate("episodic/undilated", problem, witness))
+        evidence.certify(undilated(regret.problem, regret.witness | best, *bonuses))
     if tight := not any(slacks(layout, kernel, policy, local, dilated)):
         evidence.conclude("an equality in the premise gives one here", bonus, "==", bound)
     evidence.nontrivial(H > 1 and bonus != 0)

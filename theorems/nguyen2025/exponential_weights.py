@@ -2,7 +2,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from operator import add, sub
 
-from superlevel import Assumption, Certificate, Evidence, claim, inputs
+from superlevel import Assumption, Evidence, claim, inputs
+from superlevel.certificate.episodic import unshifted_weights
 from superlevel.episodic import inner
 
 from ._formulas import ball, scaling, sum_of
@@ -73,8 +74,7 @@ def exponential_weights(
     what = "the regret of exponential weights is within its second-order bound"
     evidence.conclude(what, regret, "<=", bound, sides=("the regret", "the bound"))
     if evidence.failure and not shifted:
-        problem = {"base": base, "losses": losses}
-        evidence.certify(Certificate("episodic/unshifted-weights", problem, {}))
+        evidence.certify(unshifted_weights(base, losses))
     evidence.nontrivial(len(losses) > 1 and regret > 0)
     evidence.classify(f"{A} actions")
 

@@ -26,10 +26,6 @@ class Certificate:
 
     @property
     def document(self) -> dict[str, Any]:
-        from superlevel.certificate.format_1 import RETIRED
-
-        if self.kind in RETIRED:  # until the shipped claims build their statements themselves
-            return RETIRED[self.kind](_written(self.problem), _written(self.witness)).document
         return {
             "format": checker.FORMAT,
             "kind": self.kind,
