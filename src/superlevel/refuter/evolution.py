@@ -27,7 +27,8 @@ class Population:
 
     @property
     def leaders(self) -> Array:
-        return self.scores.reshape(self.islands, -1).argmax(1) + self.first[::MEMBERS]
+        result: Array = self.scores.reshape(self.islands, -1).argmax(1) + self.first[::MEMBERS]
+        return result
 
     def advance(self, progress: float) -> None:
         """One generation. An island is stale until its best score gains `progress`."""

@@ -126,4 +126,5 @@ class Genome:
             weights = weights + np.where(on_lattice, 1 / np.maximum(styles.lattice, 1), floor)
         total = np.add.reduce(weights, 2, keepdims=True)
         empty = total == 0
-        return (weights + empty) / (total + empty * weights.shape[2])
+        result: Array = (weights + empty) / (total + empty * weights.shape[2])
+        return result

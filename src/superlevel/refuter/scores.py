@@ -24,7 +24,8 @@ _WEIGHTS |= {"hitting_time": 12, "projection": 14, "td_fixed_point": 20, "input"
 
 
 def _worst(x: Array) -> Array:
-    return np.maximum.reduce(x.reshape(-1, x.shape[-1]), 0)
+    result: Array = np.maximum.reduce(x.reshape(-1, x.shape[-1]), 0)
+    return result
 
 
 def sides(statement: Statement, relation: Relation) -> tuple[int, int]:

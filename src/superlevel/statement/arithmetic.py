@@ -45,17 +45,20 @@ class Floats:
         return mask.astype(float)
 
     def largest(self, x: Array, axis: int) -> Array:
-        return self.larger.reduce(x, axis, keepdims=True)
+        result: Array = self.larger.reduce(x, axis, keepdims=True)
+        return result
 
     def exceeds(self, x: Any, y: Any) -> Any:
         """Beyond rounding errors; for exact numbers, for certain."""
         return x - y > 1e-12 * (1 + np.abs(y))
 
     def reaches(self, x: Array, y: Array) -> Array:
-        return ~self.exceeds(y, x)
+        result: Array = ~self.exceeds(y, x)
+        return result
 
     def is_zero(self, x: Array) -> Array:
-        return x == 0
+        result: Array = x == 0
+        return result
 
     def positive(self, x: Array, _: str) -> Array:
         return np.where(x > 1e-300, x, np.nan)
@@ -127,7 +130,8 @@ class Exact(Floats):
         return to_flint(value)
 
     def indicator(self, mask: Array) -> Array:
-        return np.where(mask, fmpq(1), fmpq(0))
+        result: Array = np.where(mask, fmpq(1), fmpq(0))
+        return result
 
     def exceeds(self, x: Any, y: Any) -> Any:
         return x > y
@@ -152,10 +156,12 @@ class Exact(Floats):
         return self._demand(x, x != 0, x == 0, complaint)
 
     def rounded(self, x: Array) -> Array:
-        return np.frompyfunc(_middle, 1, 1)(x)
+        result: Array = np.frompyfunc(_middle, 1, 1)(x)
+        return result
 
     def around(self, x: Array, radius: Callable[[], Array]) -> Array:
-        return np.frompyfunc(_widened, 2, 1)(x, radius())
+        result: Array = np.frompyfunc(_widened, 2, 1)(x, radius())
+        return result
 
     def solve(self, matrix: Array, right: Array) -> Array:
         n = len(right)

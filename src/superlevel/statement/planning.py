@@ -31,7 +31,8 @@ def _discount(on: Domain, g: Array) -> Array:
 
 
 def _system(on: Domain, P: Array, pi: Array, g: Array | int = 1) -> Array:
-    return on.identity(on.states) - g * chain(P, pi)
+    result: Array = on.identity(on.states) - g * chain(P, pi)
+    return result
 
 
 def _mean_reward(on: Domain, pi: Array, r: Array) -> Array:
@@ -80,7 +81,8 @@ def optimal_value(on: Domain, P: Array, r: Array, g: Array) -> Array:
     g = _discount(on, g)
 
     def backup(V: Array) -> Array:
-        return r + g * mean_of_states(P, V)
+        result: Array = r + g * mean_of_states(P, V)
+        return result
 
     on.witness, V = _iterate_policies(on, r, lambda pi: _value(on, P, r, pi, g), backup)
     return _fixed_point(on, V, lambda: max_action(on, backup(V)), g)
@@ -113,10 +115,12 @@ def constrained_value(
     def best_for(net: Array) -> Array:
         optimal_value(on, P, net, g)
         visits = occupancy(on, P, on.witness, mu, g)[0, 0][:, None] * on.witness[:, 0]
-        return visits / (1 - g)
+        result: Array = visits / (1 - g)
+        return result
 
     def total(visits: Array, f: Array) -> Array:
-        return (visits * f).sum((0, 1), keepdims=True)
+        result: Array = (visits * f).sum((0, 1), keepdims=True)
+        return result
 
     cheap, rich = best_for(-cost), best_for(r)
     room = math.nonnegative(budget - total(cheap, cost), "no policy keeps within the budget")
@@ -135,7 +139,8 @@ def constrained_value(
     visits = cheap + (budget - total(cheap, cost)) / extra * (rich - cheap)
     policy = policy_of(on, visits)
     on.witness = {"policy": policy, "multiplier": price.flat[0], "lagrangian_policy": dual}
-    return total(visits, r) + 0 * room
+    result: Array = total(visits, r) + 0 * room
+    return result
 
 
 def _with_last(on: Domain, rest: Array, last: int) -> Array:
@@ -147,7 +152,8 @@ def stationary(on: Domain, P: Array, pi: Array) -> Array:
     """Without the last state, the balance equations of an irreducible chain are an M-matrix."""
     system = _system(on, P, pi)
     weights = _with_last(on, on.math.solve(system[:-1, :-1].swapaxes(0, 1), -system[-1, :-1]), 1)
-    return (weights / weights.sum(0))[None, None]
+    result: Array = (weights / weights.sum(0))[None, None]
+    return result
 
 
 @primitive
@@ -217,7 +223,8 @@ def mixing_time(on: Domain, P: Array, pi: Array) -> Array:
     limit, powers, rows = stationary(on, P, pi), [chain(P, pi)], on.identity(on.states)
 
     def product(K: Array, L: Array) -> Array:
-        return (K[:, :, None] * L).sum(1)
+        result: Array = (K[:, :, None] * L).sum(1)
+        return result
 
     def is_far(K: Array) -> Array:
         distance = 4 * maximum(on, tv(on, K[:, None], limit))
@@ -246,7 +253,8 @@ def _orthogonal(on: Domain, features: Array, mu: Array, images: Array, target: A
     system, right = (weighted[:, None] * images).sum(2), (weighted * target).sum(1)
     gram = (system[:, :, None] * system[:, None]).sum(0)  # the normal equations need no pivoting
     theta = on.math.solve(gram, (system * right[:, None]).sum(0))
-    return (theta[:, None] * features).sum(0)[:, None]
+    result: Array = (theta[:, None] * features).sum(0)[:, None]
+    return result
 
 
 @primitive

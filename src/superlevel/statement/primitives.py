@@ -94,7 +94,8 @@ def greedy(on: Domain, Q: Array) -> Array:
         preferred = math.indicator(best) * on.tie[:, 0]
         weights = np.where(math.is_zero(preferred).all(1, keepdims=True), weights, preferred)
     on.witness = as_policy(weights / weights.sum(1, keepdims=True))
-    return on.witness
+    result: Array = on.witness
+    return result
 
 
 def _shifted_exp(on: Domain, Q: Array) -> tuple[Array, Array]:
@@ -111,7 +112,8 @@ def softmax(on: Domain, Q: Array) -> Array:
 @primitive
 def log_sum_exp(on: Domain, Q: Array) -> Array:
     top, weights = _shifted_exp(on, Q)
-    return top + on.math.log(weights.sum(1, keepdims=True))
+    result: Array = top + on.math.log(weights.sum(1, keepdims=True))
+    return result
 
 
 @primitive
@@ -124,7 +126,8 @@ def apply(on: Domain, K: Array, f: Array) -> Array:
 
 def chain(P: Array, pi: Array) -> Array:
     """With the axes (state, next state, batch)."""
-    return np.add.reduce(pi[:, 0, :, None] * P, 1)
+    result: Array = np.add.reduce(pi[:, 0, :, None] * P, 1)
+    return result
 
 
 @primitive
@@ -134,19 +137,22 @@ def compose(on: Domain, K: Array, L: Array) -> Array:
     if on.sorts[0] == POLICY:
         return chain(L, K)[:, None]
     rows = on.spread(L, 1)
-    return (K[:, :, :, None] * rows.reshape(-1, *rows.shape[2:])).sum(2)
+    result: Array = (K[:, :, :, None] * rows.reshape(-1, *rows.shape[2:])).sum(2)
+    return result
 
 
 @primitive
 def mix(on: Domain, K: Array, L: Array, x: Array) -> Array:
     complaint = "the weight is not in [0, 1]"
     first, second = on.math.nonnegative(1 - x, complaint), on.math.nonnegative(x, complaint)
-    return first[:, :, None] * K + second[:, :, None] * L
+    result: Array = first[:, :, None] * K + second[:, :, None] * L
+    return result
 
 
 @primitive
 def tv(on: Domain, K: Array, L: Array) -> Array:
-    return np.add.reduce(on.math.abs(K - L), 2) / 2
+    result: Array = np.add.reduce(on.math.abs(K - L), 2) / 2
+    return result
 
 
 def _ratio(on: Domain, p: Array, q: Array, where_p_is_0: int) -> Array:
@@ -157,7 +163,8 @@ def _ratio(on: Domain, p: Array, q: Array, where_p_is_0: int) -> Array:
 
 @primitive
 def kl(on: Domain, K: Array, L: Array) -> Array:
-    return (K * on.math.log(_ratio(on, K, L, 1))).sum(2)
+    result: Array = (K * on.math.log(_ratio(on, K, L, 1))).sum(2)
+    return result
 
 
 @primitive
