@@ -1,6 +1,7 @@
 """The episodic kinds of certificate: sound under corruption, and firm against forgeries."""
 
 import json
+from fractions import Fraction
 from functools import cache
 
 import pytest
@@ -146,6 +147,10 @@ FORGERIES = [
     *[("comparator", {f"{A}.layers": x}, "one state") for x in ([0, 1], [0, 0], [2, 2])],
     *[("comparator", {"witness.policy": [0, x, 0]}, "unknown action") for x in (-1, 2)],
     ("comparator", {f"{A}.repeats.0": hex(2**20_000)}, "repeats is too long"),
+    *[
+        ("comparator", {f"{A}.losses.numerators.0": hex(sign * 2**20_000)}, "losses is too long")
+        for sign in (1, -1)
+    ],
 ]
 
 
@@ -153,6 +158,14 @@ FORGERIES = [
 def test_forgery_is_refused(kind, changes, complaint):
     with pytest.raises(checker.Invalid, match=complaint):
         checker.check(forged(kind, changes))
+
+
+def test_an_open_comparator_gives_an_interval_for_the_regret():
+    changes = {"witness.comparator.tree": "0", "witness.comparator.bounds.0": "1/16"}
+    document = forged("regret", changes)
+    loss = Fraction(document["witness"]["loss"])
+    interval = f"between {loss - Fraction(1, 2)} and {loss - Fraction(1, 16)},"
+    assert f"R_T = {interval}" in checker.check(document)
 
 
 def test_the_terminal_state_is_counted():

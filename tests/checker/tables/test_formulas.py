@@ -22,7 +22,7 @@ TABLES = {"x": Fraction(-3, 4), "v": [2, Fraction(1, 3), -1], "M": [[1, 0, 2], [
 
 
 def check(let=(), holds=("0 == 0",), tables=TABLES, found=None):
-    problem = {"tables": tables, "let": list(let), "holds": list(holds)}
+    problem = {"tables": tables, "let": let, "holds": list(holds)}
     document = {"kind": "tables/statement", "problem": problem, "witness": {"tables": found or {}}}
     return checker.check(document | {"format": checker.FORMAT})
 
@@ -81,6 +81,8 @@ def test_a_formula_has_the_value_that_python_gives_it(formula):
         ("[i * 10 + j for i in range(2) for j in range(3)][3]", "10"),
         ("dot(product([[1, 2], [3, 4, 5]])[4], [10, 1])", "24"),
         ("M[1][1] + len(M)", "-3"),
+        ("sum(i for i in range(9) if i > 2 if i < 5)", "7"),
+        ("(log(2) - log(2)) * 10 ** 79", "between -1/5 and 1/5"),
         ("log(1)", "0"),
         ("log(10)", f"about {math.log(10):.6f}"),
         ("max([log(2), 1 / 2]) - min([log(2), 1]) < 1 / 10 ** 60", "true"),
@@ -136,7 +138,11 @@ def test_values(formula, value):
         ("log(2) == log(2)", "too close"),
         ("log(2) != log(2)", "too close"),
         ("1 / (log(2) - log(2))", "too close"),
+        ("abs(log(2) - log(2)) > 0", "too close"),
+        ("-abs(log(2) - log(2)) < 0", "too close"),
         ("dot(v, [1])", "one length"),
+        ("dot([1], v)", "one length"),
+        ("zip()", "one length"),
         ("zip(v, M)", "one length"),
         ("abs(v)", "a number"),
         ("len(v, v)", "does not take"),
@@ -179,6 +185,7 @@ def test_what_has_no_meaning_is_refused(formula, complaint):
         ({"let": [("the paper is wrong", "1")]}, "plain word"),
         ({"tables": {"x": True}}, "must be an integer"),
         ({"tables": [1]}, "must be an object"),
+        ({"let": {}}, "let must be a list"),
         ({"holds": []}, "holds is empty"),
         ({"holds": ["1"]}, "a condition is needed"),
         ({"holds": ["0 == 0", "x > 0"]}, "this is false: x > 0"),
@@ -188,6 +195,11 @@ def test_what_has_no_meaning_is_refused(formula, complaint):
 def test_a_faulty_statement_is_refused(parts, complaint):
     with pytest.raises(checker.Invalid, match=complaint):
         check(**parts)
+
+
+def test_a_statement_may_reach_its_limits():
+    tables = {f"x{n}": json.loads("[" * 20 + "]" * 20) for n in range(1000)}
+    assert check(holds=["0 == 0" + " " * 594] * 500, tables=tables)
 
 
 @pytest.mark.parametrize(
@@ -294,6 +306,7 @@ def test_numbers_that_vary_with_the_episode(formula, value):
         ("values(l_t, only)", "wrong shape"),
         ("visits(P_t, [[1], [1]])", "wrong shape"),
         ("next_mean(P_t, [1, 1])", "wrong shape"),
+        ("next_mean(P_t, [1, 1, 1, 1])", "wrong shape"),
         ("pi_star", "not defined"),
         ("[P for P in states]", "P is a name of the checker's own"),
         ("values(P_t, [[1], [1], [1 / 2]])", "a policy has a row"),
@@ -316,3 +329,8 @@ def test_a_file_cannot_pass_off_its_table_as_one_that_the_checker_proved(name):
         assert about_episodes("1", **{field: {"own": table}}) == "1"
         with pytest.raises(checker.Invalid, match="a name of the checker's own"):
             about_episodes("1", **{field: {name: table}})
+
+
+def test_tables_by_pair_have_names():
+    with pytest.raises(checker.Invalid, match="must be an object"):
+        about_episodes("1", by_pair=[1])

@@ -52,9 +52,10 @@ class BoundedRun:
     def __init__(self, problem: Any) -> None:
         names = ("adversary", "reference", "guess", "delta", "settings", "seed")
         adversary, reference, guess, delta, settings, seed = fields(problem, "problem", *names)
-        self.model, self.phases = model, phases = scheduled(adversary)
-        episodes, most = sum(length for length, _ in phases), longest_run(model)
-        need(episodes <= most, f"the checker plays at most {most} episodes of this model")
+        model, self.phases = scheduled(adversary)
+        self.model = model
+        most = longest_run(model)
+        need(model.episodes <= most, f"the checker plays at most {most} episodes of this model")
         model.need_unit_losses()
         self.seed = integer(seed, "seed")
         need(0 <= self.seed < 2**64, "seed must be from 0 to 2^64 - 1")
@@ -68,7 +69,7 @@ class BoundedRun:
         self.cost = cost(model, in_fractions(self.reference))
         need(self.cost <= self.guess, f"P costs {rounded(self.cost)}, which is more than the guess")
         sizes = [*map(len, model.layers), 1]
-        self.logs = replay.logarithms(sizes, model.actions, episodes, self.delta)
+        self.logs = replay.logarithms(sizes, model.actions, model.episodes, self.delta)
 
     def play(self) -> tuple[Fraction, Fraction]:
         """The learner's total loss, and U."""
@@ -85,9 +86,7 @@ class BoundedRun:
             reference=_kernel(self.reference, 0),
             reference_unit=self.reference[0][0][0].bottom,
         )
-        settings, logs, guess = self.settings, self.logs, self.guess
-        loss, bonuses = replay.play(game, settings, logs, guess, self.seed)
-        return loss, replay.regret_bound(settings, logs, model.horizon, guess, bonuses)
+        return replay.play(game, self.settings, self.logs, self.guess, self.seed)
 
     def yardsticks(self) -> tuple[Fraction, Fraction]:
         """The total loss of each episode's worst policy, and of the uniform policy."""
@@ -133,15 +132,11 @@ def _cost_of_an_episode(model: Model) -> int:
 
 
 def checked_settings(value: Any, horizon: int, guess: Fraction) -> Settings:
-    numbers = []
-    for name, written in zip(
-        Settings._fields, fields(value, "settings", *Settings._fields), strict=True
-    ):
-        number = rational(written, name)
+    written = fields(value, "settings", *Settings._fields)
+    settings = Settings(*map(rational, written, Settings._fields))
+    for name, number in settings._asdict().items():
         fits = 0 < number <= MAX_SETTING and ONE % number.denominator == 0
         need(fits, f"{name} must be a positive multiple of 2^-48, at most 2^40")
-        numbers.append(number)
-    settings = Settings(*numbers)
     need(settings.theta <= 1, "theta must be at most 1")
     need(settings.rho.numerator == 1, "rho must be a power of two, at most 1")
     need(settings.eta * horizon <= 2 * settings.gamma, "eta H must be at most 2 gamma")

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from operator import mul
+from operator import mul, sub
 from typing import NamedTuple
 
 ONE = 2**48
@@ -120,7 +120,7 @@ class Step(NamedTuple):
     state: int
     action: int
     successor: int  # its place in the next layer
-    loss_to_end: int  # over the losses' denominator
+    loss: int  # over the losses' denominator
 
 
 class Update(NamedTuple):
@@ -149,6 +149,7 @@ class Learner:
         self.log_factor, self.guess = log_factor, guess
         self.allowance = math.ceil(guess / 2)
         widths = [len(layers[h + 1]) for h in range(self.horizon) for _ in layers[h]]
+        self.pairs = [(s, a) for s in range(len(widths)) for a in range(actions)]
         self.scores = [[0] * actions for _ in widths]
         self.hits = [[[0] * width for _ in range(actions)] for width in widths]
         self.boxes = [[Box(hits, log_factor, guess) for hits in row] for row in self.hits]
@@ -182,9 +183,10 @@ class Learner:
     def learn(self, policy: Policy, path: list[Step], loss_unit: int) -> dict[int, Update]:
         """Add Qhat - B to the scores, from the last layer to the first."""
         updates = {}
-        ahead = [0]  # W in the next layer
+        ahead, loss_to_end = [0], 0  # `ahead` is W in the next layer
         for h in reversed(range(self.horizon)):
             k, step, ranking, here = self.horizon - h, path[h], ranked(ahead), []
+            loss_to_end += step.loss
             for place, s in enumerate(self.layers[h]):
                 up, down = self.reach(policy, h, place)
                 u = max(up, self.rho)
@@ -196,12 +198,11 @@ class Learner:
                     for a, box in enumerate(self.boxes[s]):
                         dilated = (ONE + self.theta) * box.maximum(ahead, ranking)
                         bonuses[a] += divide_up(dilated, ONE_SQUARED)
-                for a, bonus in enumerate(bonuses):
-                    self.scores[s][a] -= bonus
+                self.scores[s] = list(map(sub, self.scores[s], bonuses))
                 estimate = 0
                 if s == step.state:
                     chance = u * policy[s][step.action] + self.gamma * ONE
-                    estimate = step.loss_to_end * ONE_SQUARED * ONE // (loss_unit * chance)
+                    estimate = loss_to_end * ONE_SQUARED * ONE // (loss_unit * chance)
                     self.scores[s][step.action] += estimate
                 here.append(divide_up(inner(policy[s], bonuses), ONE))
                 updates[s] = Update(u, weights, estimate, here[-1])
@@ -221,16 +222,11 @@ class Learner:
 
     def count(self, path: list[Step]) -> list[tuple[int, int]]:
         """An epoch ends once a pair's visits have doubled. Returns the pairs with new boxes."""
-        doubled = False
         for s, a, successor, _ in path:
             self.hits[s][a][successor] += 1
-            if sum(self.hits[s][a]) >= 2 * self.boxes[s][a].visits:
-                doubled = True
-        renewed = []
-        if doubled:
-            for s, row in enumerate(self.hits):
-                for a, hits in enumerate(row):
-                    if sum(hits) > self.boxes[s][a].visits:
-                        self.boxes[s][a] = Box(hits, self.log_factor, self.guess)
-                        renewed.append((s, a))
+        if all(sum(self.hits[s][a]) < 2 * self.boxes[s][a].visits for s, a, _, _ in path):
+            return []
+        renewed = [(s, a) for s, a in self.pairs if sum(self.hits[s][a]) > self.boxes[s][a].visits]
+        for s, a in renewed:
+            self.boxes[s][a] = Box(self.hits[s][a], self.log_factor, self.guess)
         return renewed

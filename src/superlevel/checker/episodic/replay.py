@@ -1,10 +1,11 @@
 """The checker's own run of the certified learner, and the four events that its bound rests on."""
 
 import random
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import cycle, islice
+from itertools import accumulate, cycle, islice
 from typing import NamedTuple
 
 from ..refusal import need
@@ -79,14 +80,11 @@ def regret_bound(
     )
 
 
-class Outcome(NamedTuple):
-    loss: Fraction  # the sum of V_t(s_0)
-    bonuses: Fraction  # the sum of W_t(s_0)
-
-
 @lru_cache(maxsize=1)  # a certificate is made from this run, and checked straight afterwards
-def play(game: Game, settings: Settings, logs: Logarithms, guess: Fraction, seed: int) -> Outcome:
-    """Raises Invalid, with the event's name, unless COVER, OVER, UNDER and WEIGHTS all hold."""
+def play(
+    game: Game, settings: Settings, logs: Logarithms, guess: Fraction, seed: int
+) -> tuple[Fraction, Fraction]:
+    """The learner's total loss, and U. Refuses unless COVER, OVER, UNDER and WEIGHTS all hold."""
     learner = Learner(game.layers, game.actions, settings, logs.intervals, guess)
     source, sums = random.Random(seed), Sums(game, learner.eta)
     for kernel, losses in game.episodes():
@@ -99,33 +97,26 @@ def play(game: Game, settings: Settings, logs: Logarithms, guess: Fraction, seed
                 covered = low <= Fraction(p * ONE, game.reference_unit) <= high
                 need(covered, f"COVER fails in state {s}, action {a}")
     sums.need_events(settings, logs, learner.scores)
-    return Outcome(Fraction(sums.loss, sums.scale * ONE), Fraction(sums.mean_bonus[0], ONE))
+    bound = regret_bound(settings, logs, learner.horizon, guess, Fraction(sums.mean_bonus[0], ONE))
+    return Fraction(sums.loss, sums.scale * ONE), bound
 
 
 def walk(
     game: Game, kernel: Kernel, losses: Table, policy: Policy, source: random.Random
 ) -> list[Step]:
-    moves, s = [], 0
+    path, s = [], 0
     for ahead in game.layers[1:]:
         a = draw(policy[s], ONE, source)
         successor = draw(kernel[s][a], game.kernel_unit, source)
-        moves.append((s, a, successor))
+        path.append(Step(s, a, successor, losses[s][a]))
         s = ahead[successor]
-    path, loss_to_end = [], 0
-    for s, a, successor in reversed(moves):
-        loss_to_end += losses[s][a]
-        path.append(Step(s, a, successor, loss_to_end))
-    return path[::-1]
+    return path
 
 
 def draw(chances: Sequence[int], unit: int, source: random.Random) -> int:
     """Python keeps only `random()` the same in every version. It is a multiple of 2^-53."""
     threshold = int(source.random() * 2**53) * unit // 2**53
-    drawn, cumulative = 0, chances[0]
-    while cumulative <= threshold:
-        drawn += 1
-        cumulative += chances[drawn]
-    return drawn
+    return bisect_right(list(accumulate(chances)), threshold)
 
 
 class Sums:
@@ -170,8 +161,7 @@ class Sums:
                 u, weights, _, mean_bonus = updates[s]
                 q = [loss * self.lifts[h] for loss in losses[s]]
                 if h + 1 < self.horizon:
-                    for a, row in enumerate(kernel[s]):
-                        q[a] += inner(row, ahead)
+                    q = [x + inner(row, ahead) for x, row in zip(q, kernel[s], strict=True)]
                 divisor = self.scale * u
                 for a, value in enumerate(q):
                     self.targets[s][a] += chance[s] * value * ONE_SQUARED // divisor
