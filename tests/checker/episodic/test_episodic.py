@@ -8,7 +8,7 @@ import pytest
 
 from superlevel import checker
 from superlevel.checker import meter
-from superlevel.checker.episodic import model
+from superlevel.checker.episodic import bound, model, replay
 from superlevel.checker.episodic.regret import regret
 from superlevel.episodic import (
     Adversary,
@@ -135,7 +135,7 @@ FORGERIES = [
     ("learner-bound", {"problem.settings.theta": "1/1024"}, "STEP"),
     ("learner-bound", {"problem.settings.rho": "3/4"}, "power of two"),
     ("learner-bound", {"problem.settings.rho": 2}, "power of two"),
-    ("learner-bound", {"witness.bound": 10**6}, "U is not as claimed"),
+    *[("learner-bound", {"witness.bound": x}, "U is not as claimed") for x in (0, 10**6)],
     *[("comparator", {"witness.bounds.1": x}, "not as claimed") for x in (-9, 9)],
     *[("corruption", {"witness.bounds.1": x}, "other bounds") for x in (-9, 9)],
     *[("regret", {"witness.loss": x}, "not as claimed") for x in (-9, 99)],
@@ -166,6 +166,35 @@ def test_an_open_comparator_gives_an_interval_for_the_regret():
     loss = Fraction(document["witness"]["loss"])
     interval = f"between {loss - Fraction(1, 2)} and {loss - Fraction(1, 16)},"
     assert f"R_T = {interval}" in checker.check(document)
+
+
+@pytest.mark.parametrize(
+    ("claimed", "words"),
+    [
+        ("14/16", "too far apart"),
+        ("15/16", "regret is between 21/16 and 7/4;"),
+        ("21/16", "7/4, so U is not shown"),
+        ("7/4", "7/4, so this bound is vacuous"),
+    ],
+)
+def test_a_bound_is_held_against_the_right_end_of_each_interval(claimed, words, monkeypatch):
+    """The learner loses 1, the worst policies 1 + 13/16, and the best one from 1/16 to 1/2."""
+    document = json.loads(certify_bound(needs_branching()).certificate.to_json())
+    document["witness"]["comparator"] |= {"tree": "0", "bounds": ["1/16", "1/2"]}
+    monkeypatch.setattr(replay, "play", lambda *_: (Fraction(1), Fraction(claimed)))
+    try:
+        said = checker.check(edited(document, {"witness.bound": claimed}))
+    except checker.Invalid as reason:
+        said = str(reason)
+    assert words in said
+
+
+def test_the_longest_run_is_the_one_on_the_page():
+    """H = N = K = 20, and w = (20 * 149 + 100) // 512."""
+    kernels, losses = vector(*[2**100] * 20, over=2**100), vector(*[0] * 20, over=2**99)
+    adversary = {"layers": [1] * 21, "actions": 1, "kernels": kernels, "losses": losses}
+    chain = model.Model(adversary | {"kernel_of": [0], "loss_of": [0]})
+    assert bound.longest_run(chain) == 600_000_000 // (10 * 20 * 20 + 20 * (4 + 20 + 6**2))
 
 
 def test_the_terminal_state_is_counted():

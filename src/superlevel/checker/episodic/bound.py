@@ -105,7 +105,6 @@ def scheduled(adversary: Any) -> tuple[Model, tuple[replay.Phase, ...]]:
     for phase in items(listed, "phases"):
         episodes, kernel_of, loss_of = fields(phase, "a phase", "episodes", "kernel_of", "loss_of")
         episodes, kernel_of = integer(episodes, "episodes"), integers(kernel_of, "kernel_of")
-        need(episodes <= MAX_EPISODES, f"the checker plays at most {MAX_EPISODES} episodes")
         need(episodes >= len(kernel_of), "a phase must go round its cycle at least once")
         pairs = tuple(zip(kernel_of, integers(loss_of, "loss_of", len(kernel_of)), strict=True))
         rounds, extra = divmod(episodes, len(pairs))

@@ -21,7 +21,7 @@ from .functions import FOLDS, FUNCTIONS, compare, divide, entry, listed, power, 
 Names = dict[str, Any]
 Meaning = Callable[[Names], Any]
 
-MAX_NAMES = 1000
+MAX_NAMES, MAX_DEPTH = 1000, 100
 _FORMULA = re.compile(r"(?!.*\b[0-9]+[A-Za-z_])[A-Za-z0-9_ ()\[\],+\-*/<>=!]{1,600}")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
@@ -78,11 +78,20 @@ def _read(text: str, scope: _Scope) -> Meaning:
     plain = _FORMULA.fullmatch(text) is not None
     need(plain, "a formula must be at most 600 characters: names, integers, brackets and signs")
     try:
-        return _meaning(ast.parse(text, mode="eval").body, scope)
+        return _meaning(_shallow(ast.parse(text, mode="eval").body), scope)
     except (SyntaxError, MemoryError):
         raise Invalid(f"{text[:60]!a} is not a formula") from None
     except Invalid as reason:
         raise Invalid(f"{reason}, in {text}") from None
+
+
+def _shallow(formula: ast.expr) -> ast.expr:
+    """Python's own limit on recursion differs between versions."""
+    level: list[ast.AST] = [formula]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    need(not level, f"a formula is nested more than {MAX_DEPTH} deep")
+    return formula
 
 
 def _meaning(formula: ast.expr, scope: _Scope) -> Meaning:
