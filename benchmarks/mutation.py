@@ -1,12 +1,12 @@
 """Mutation testing: would the tests notice a fault in the trusted checker?
 
-    python benchmarks/mutation.py [--seconds 90] [--lemmas] [--again REPORT.md]
+    python benchmarks/mutation.py [FOLDER ...] [--seconds 90] [--again REPORT.md]
 
-A mutant is one change inside one function: a `need`, a `require` or a `raise` is disabled, a
+A mutant is one change inside one function: a `need`, `require`, `check` or `raise` is disabled, a
 comparison or the sign of a proof's line becomes its neighbour, or min/max, low/high, any/all,
 and/or or +/- change places. No file is edited. The tests are collected once, and each mutant is a
-forked copy of this process with that function's code replaced. The files that check lemmas have
-tests of their own, and are mutated with `--lemmas`.
+forked copy of this process with that function's code replaced. The folders are the checker's, with
+`.` for the files that they share; the default is `mdp robust neural`.
 
 A first run records, for each test, the checker's functions that it enters and the rules that it
 sets off. A disabled rule meets the tests that set it off, and any other mutant those that enter its
@@ -31,6 +31,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from functools import reduce
+from itertools import permutations
 from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
@@ -40,7 +41,19 @@ import pytest
 from superlevel import checker
 
 TESTS = Path(__file__).parent.parent / "tests"
-PATTERNS = ("*checker*", "*_certificates", "walls_and_gaps", "paths")
+MODEL_TESTS = [
+    *(f"checker/{name}" for name in ("mdp", "robust", "neural", "test_meter.py")),
+    *(f"tabular/test_{name}.py" for name in ("paths", "ascents", "walls_and_gaps")),
+]
+STATEMENT_TESTS = ["checker/tables", "checker/episodic", "certificate"]
+TESTS_OF = {
+    ".": ["checker"],
+    "lemma": ["checker/lemma", "prover"],
+    **dict.fromkeys(("mdp", "robust", "neural"), MODEL_TESTS),
+    **dict.fromkeys(("tables", "episodic"), STATEMENT_TESTS),
+}
+# Two start another interpreter, which cannot see a mutant. The rest are slow, and aim at no rule.
+LEFT_OUT = "runs_alone or only_the_files or planted or both_proved or changed or fuzzed"
 FOLDER = Path(checker.__file__).parent
 SIGNS = {">": ">=", ">=": ">", "==": ">=", "<": "<=", "<=": "<"}
 OPERATORS = [
@@ -53,6 +66,9 @@ NEIGHBOURS = {a: [b] for pair in OPERATORS for a, b in (pair, pair[::-1])}
 NEIGHBOURS |= {ast.Eq: [ast.LtE, ast.GtE], ast.NotEq: [ast.Lt, ast.Gt]}
 NAMES = [("min", "max"), ("any", "all"), ("add", "sub"), ("le", "ge")]
 OPPOSITES = {a: b for pair in NAMES for a, b in (pair, pair[::-1])}
+ENDS = {
+    f"{at}{a}": f"{at}{b}" for at in ("", "intervals.") for a, b in permutations(("low", "high"))
+}
 MEMORY = 4 << 30
 
 
@@ -74,7 +90,8 @@ class Mutant(NamedTuple):
 def is_rule(node):
     call = node.value if isinstance(node, ast.Expr) else None
     called = ast.unparse(call.func).split(".")[-1] if isinstance(call, ast.Call) else ""
-    return isinstance(node, ast.Raise) or called.lstrip("_").startswith(("need", "require"))
+    verb = called.lstrip("_").partition("_")[0]
+    return isinstance(node, ast.Raise) or verb in ("need", "require", "check")
 
 
 def changes(node):
@@ -93,9 +110,11 @@ def changes(node):
         yield from (but(op=other()) for other in NEIGHBOURS.get(type(node.op), ()))
     elif isinstance(node, ast.Name) and node.id in OPPOSITES:
         yield but(id=OPPOSITES[node.id])
-    elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("low", "high"):
-        other = "high" if node.func.id == "low" else "low"
-        yield but(func=ast.copy_location(ast.Name(other, ast.Load()), node))
+    elif isinstance(node, ast.Attribute) and node.attr in ("min", "max"):
+        yield but(attr=OPPOSITES[node.attr])
+    elif isinstance(node, ast.Call) and (called := ast.unparse(node.func)) in ENDS:
+        other = ast.parse(ENDS[called], mode="eval").body
+        yield but(func=other)
     elif isinstance(node, ast.Constant) and node.value in SIGNS:
         yield but(value=SIGNS[node.value])
 
@@ -187,9 +206,9 @@ def spent():
 
 
 class Campaign:
-    def __init__(self, seconds, earlier, lemmas):
+    def __init__(self, seconds, earlier, folders):
         self.seconds, self.counts, self.survivors = seconds, defaultdict(Counter), []
-        paths = sorted(FOLDER.glob("lemma/*.py" if lemmas else "*.py"))
+        paths = sorted(path for folder in folders for path in (FOLDER / folder).glob("*.py"))
         self.trees = {
             path.relative_to(FOLDER).as_posix(): ast.parse(path.read_text()) for path in paths
         }
@@ -257,15 +276,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=90, help="CPU time to spend in all")
     parser.add_argument("--again", type=Path, help="run only the survivors in this earlier output")
-    parser.add_argument("--lemmas", action="store_true", help="mutate the checker of lemmas")
+    parser.add_argument("folders", nargs="*", help=f"some of: {' '.join(TESTS_OF)}")
     options = parser.parse_args()
-    campaign = Campaign(options.seconds, options.again, options.lemmas)
-    files = sorted({str(path) for name in PATTERNS for path in TESTS.glob(f"test_{name}.py")})
-    # A test that starts another interpreter cannot see a mutant.
-    chosen = "not runs_alone"
-    if options.lemmas:  # these tests take most of the time, and aim at no one rule
-        files, chosen = [str(TESTS / "lemmas")], "not (planted or both_proved or changed or fuzzed)"
-    arguments = ["--tb=no", "--capture=sys", "-p", "no:cacheprovider", "-k", chosen]
+    folders = options.folders or ["mdp", "robust", "neural"]
+    if unknown := set(folders) - TESTS_OF.keys():
+        parser.error(f"the checker has no folder {unknown.pop()}")
+    campaign = Campaign(options.seconds, options.again, folders)
+    files = sorted({str(TESTS / name) for folder in folders for name in TESTS_OF[folder]})
+    arguments = ["--tb=no", "--capture=sys", "-p", "no:cacheprovider", "-k", f"not ({LEFT_OUT})"]
     with Path(os.devnull).open("w") as nowhere, contextlib.redirect_stdout(nowhere):
         status = pytest.main([*arguments, *files], plugins=[campaign])
     if status:

@@ -16,7 +16,7 @@ from ..reading import fields, items, rationals
 from ..refusal import need
 from .bellman import multichain_residuals
 from .model import Model
-from .vectors import Vector, combination, constant, read_rationals, vector_of
+from .vectors import Vector, combination, constant, longest, read_rationals, vector_of
 
 EVERY_PROBABILITY = Fraction(0), Fraction(1)
 
@@ -49,8 +49,10 @@ class Family:
         need(rising, "cover.cuts must rise strictly from one end of the span to the other")
         parts = list(pairwise(sorted(cuts * 2)))  # each cut alone, and the intervals between
         pieces = items(pieces, "cover.pieces", len(parts))
+        meter.pay_for_keeping(len(rewards) * self.model.choices, longest(level.as_integer_ratio()))
+        surpluses = [reward - constant(level, len(reward)) for reward in rewards]
         for (low, high), terms in zip(meter.paced(parts), pieces, strict=True):
-            self._check_piece(low, high, items(terms, "a piece"), rewards, level, strict)
+            self._check_piece(low, high, items(terms, "a piece"), surpluses, strict)
 
     def _check_piece(
         self,
@@ -58,12 +60,10 @@ class Family:
         high: Fraction,
         terms: list[Any],
         rewards: Sequence[Vector],
-        level: Fraction,
         strict: bool,
     ) -> None:
-        """Under the weighted sum of reward - level, each policy gains at most <start, g> <= 0."""
+        """Under the weighted sum of the rewards, each policy gains at most <start, g> <= 0."""
         model, established = self.model, False
-        levels = constant(level, model.choices)
         shares = vector_of([low, 1 - low, high, 1 - high])
         before = zeros = (constant(0, model.choices),) * 2
         for term in meter.paced(terms):
@@ -75,9 +75,7 @@ class Family:
             need(weights.min() >= 0, "a term has a negative weight")
             need(from_start <= 0, "a term's gain from the start is positive")
             established |= from_start < 0 if strict else not weights.is_zero()
-            whole = constant(Fraction(sum(weights.numerators), weights.denominator), model.choices)
-            reward = combination(weights, rewards) - whole * levels
-            now = multichain_residuals(model, reward, gain, bias)
+            now = multichain_residuals(model, combination(weights, rewards), gain, bias)
             self._check_coefficient(shares, now, before)
             before = now
         self._check_coefficient(shares, zeros, before)

@@ -6,11 +6,11 @@ from typing import Any
 from .. import meter
 from ..mdp.bellman import advantage_ratios, advantages
 from ..mdp.flows import check_balance
-from ..mdp.vectors import Vector, aligned, longest, read_vector, vector_of
+from ..mdp.vectors import Vector, constant, longest, read_vector
 from ..reading import fields, items, rational
 from ..refusal import Invalid, need
 from .attack import Attack, read_potential
-from .reward_sets import Box
+from .reward_sets import Box, Limits
 
 
 class Preimage:
@@ -20,21 +20,20 @@ class Preimage:
 
     def __init__(self, attack: Attack, poisoned: Vector, witness: Any) -> None:
         self.model, self.poisoned = attack.model, poisoned
-        lows: list[int | None] = [None] * self.model.choices
-        highs = list(lows)
         excesses = _excess_numerators(attack, poisoned, witness)
         for c in attack.others:
             complaint = f"the target does not win by the margin in state {self.model.state[c]}"
             need(excesses[c] <= 0, complaint)
-            lows[c], highs[c] = 0, None if excesses[c] == 0 else 0
-        denominator = 1
+        target, tight = set(attack.target), {c for c in attack.others if excesses[c] == 0}
+        zeros = constant(0, len(poisoned))
+        lower, upper = Limits(zeros, absent=target), Limits(zeros, absent=target | tight)
         if attack.bounds is not None:
-            (rewards, (low, high)), denominator = aligned(poisoned, vector_of(attack.bounds))
-            meter.need_memory(len(rewards), longest([low, high]))
-            for c, r in enumerate(rewards):
-                lows[c] = low - r if lows[c] is None else max(low - r, 0)
-                highs[c] = high - r if highs[c] is None else min(high - r, 0)
-        self.changes = Box(lows, highs, denominator)
+            low, high = (constant(end, len(poisoned)) - poisoned for end in attack.bounds)
+            lows = [x if c in lower.absent else max(x, 0) for c, x in enumerate(low.numerators)]
+            highs = [x if c in upper.absent else min(x, 0) for c, x in enumerate(high.numerators)]
+            lower = Limits(Vector(lows, low.denominator))
+            upper = Limits(Vector(highs, high.denominator))
+        self.changes = Box(lower, upper)  # where f may lie
 
     def floor(self, occupancy: Vector, multipliers: Any) -> Fraction:
         """<f, d> is the same as <f, d + P h - h - g>, for any h and g."""
@@ -47,7 +46,7 @@ class Preimage:
         change = reward - self.poisoned
         need(sum(change.numerators) == 0, "the change of reward does not sum to 0")
         check_balance(self.model, change, "the change of reward")
-        need(change in self.changes, "reward is outside the preimage")
+        need(self.changes.holds(change), "reward is outside the preimage")
 
 
 def _excess_numerators(attack: Attack, reward: Vector, witness: Any) -> list[int]:

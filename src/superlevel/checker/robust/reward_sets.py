@@ -1,8 +1,8 @@
 """Convex sets of rewards. Each bounds <r, d> from below over itself, and tests membership."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .. import meter
 from ..mdp.vectors import (
@@ -16,7 +16,7 @@ from ..mdp.vectors import (
     vector_of,
 )
 from ..reading import fields, items, rational, rationals
-from ..refusal import Invalid, need
+from ..refusal import need
 
 
 class RewardSet(Protocol):
@@ -74,31 +74,42 @@ def _is_within(vector: Vector, norm: str, radius: Fraction) -> bool:
     return vector.max_norm() <= radius
 
 
-class Box:
-    """Each coordinate lies between two limits. A limit of None is absent."""
+class Limits(NamedTuple):
+    """On one side, for each coordinate but those that are `absent`."""
 
-    def __init__(
-        self, lows: Sequence[int | None], highs: Sequence[int | None], denominator: int
-    ) -> None:
-        self.lows, self.highs, self.denominator = lows, highs, denominator
+    values: Vector
+    absent: Collection[int] = ()
+
+
+class Box(NamedTuple):
+    lower: Limits
+    upper: Limits
 
     def minimum(self, weights: Vector) -> Fraction:
         """Of <weights, x>. It lies at the corner that the signs of the weights select."""
-        corner = []
-        for weight, low, high in zip(weights.numerators, self.lows, self.highs, strict=True):
-            limit = low if weight > 0 else high if weight < 0 else 0
-            if limit is None:
-                raise Invalid("the multipliers leave the return unbounded")
-            corner.append(limit)
-        return weights @ Vector(corner, self.denominator)
+        w = weights.numerators
+        falls = any(w[i] > 0 for i in self.lower.absent) or any(w[i] < 0 for i in self.upper.absent)
+        need(not falls, "the multipliers leave the return unbounded")
+        (lows, highs), denominator = aligned(self.lower.values, self.upper.values)
+        corner = [low if x > 0 else high for x, low, high in zip(w, lows, highs, strict=True)]
+        return weights @ Vector(corner, denominator)
 
-    def __contains__(self, point: Vector) -> bool:
-        for limits, side in (self.lows, 1), (self.highs, -1):
-            limited = [i for i, limit in enumerate(limits) if limit is not None]
-            present = Vector([limit for limit in limits if limit is not None], self.denominator)
-            if any(side * x < 0 for x in (point.take(limited) - present).numerators):
-                return False
-        return True
+    def holds(self, point: Vector) -> bool:
+        above, below = point - self.lower.values, self.upper.values - point
+        too_low = {i for i, x in enumerate(above.numerators) if x < 0}
+        too_high = {i for i, x in enumerate(below.numerators) if x < 0}
+        return too_low.issubset(self.lower.absent) and too_high.issubset(self.upper.absent)
+
+
+def _read_end(value: Any, size: int) -> Limits:
+    if value is None:
+        return Limits(constant(0, size), absent=range(size))
+    return Limits(read_vector(value, "an end", size))
+
+
+def _read_limits(listed: list[Any]) -> Limits:
+    values = read_rationals([0 if x is None else x for x in listed], "limits", len(listed))
+    return Limits(values, absent=[i for i, x in enumerate(listed) if x is None])
 
 
 class Polyhedron:
@@ -106,22 +117,16 @@ class Polyhedron:
 
     def __init__(self, value: Any, size: int) -> None:
         lower, upper, rows = fields(value, "set", optional=("lower", "upper", "inequalities"))
-        ends = [read_vector(x, "an end", size) for x in (lower, upper) if x is not None]
-        numerators, denominator = aligned(constant(0, 1), *ends)
-        self.box = Box(
-            [None] * size if lower is None else numerators[1],
-            [None] * size if upper is None else numerators[-1],
-            denominator,
-        )
-        self.ends, self.rows = ends, []
-        limits: list[Any] = []  # each row's lower limit, and then its upper one
+        self.box = Box(_read_end(lower, size), _read_end(upper, size))
+        self.rows, lows, highs = [], [], []
         for row in [] if rows is None else items(rows, "inequalities"):
-            normal, *pair = fields(row, "a row", "coefficients", optional=("at_least", "at_most"))
+            normal, low, high = fields(
+                row, "a row", "coefficients", optional=("at_least", "at_most")
+            )
             self.rows.append(read_vector(normal, "coefficients", size))
-            limits += pair
-        given = read_rationals([0 if x is None else x for x in limits], "limits", len(limits))
-        limits = [None if x is None else n for x, n in zip(limits, given.numerators, strict=True)]
-        self.row_box = Box(limits[0::2], limits[1::2], given.denominator)
+            lows.append(low)
+            highs.append(high)
+        self.row_box = Box(_read_limits(lows), _read_limits(highs))
 
     def floor(self, occupancy: Vector, multipliers: Any) -> Fraction:
         """<r, d> is the sum of y <row, r> over the rows, plus <r, what they leave of d>."""
@@ -130,13 +135,13 @@ class Polyhedron:
         return self.row_box.minimum(y) + self.box.minimum(rest)
 
     def largest_entry(self) -> Fraction:
-        need(len(self.ends) == 2, "the set needs both lower and upper")
-        return max(end.max_norm() for end in self.ends)
+        need(not any(end.absent for end in self.box), "the set needs both lower and upper")
+        return max(end.values.max_norm() for end in self.box)
 
     def check_member(self, reward: Vector, mixture: Any) -> None:
         items(mixture, "mixture", 0)
         products = vector_of(row @ reward for row in self.rows)
-        need(reward in self.box and products in self.row_box, "reward is outside the set")
+        need(self.box.holds(reward) and self.row_box.holds(products), "reward is outside the set")
 
 
 def read_set(value: Any, size: int) -> Hull | Ball | Polyhedron:
