@@ -14,6 +14,9 @@ from superlevel.checker.mdp.vectors import Vector
 from superlevel.checker.neural.matrices import from_rows
 from superlevel.checker.neural.networks import Network
 from superlevel.checker.robust import rounding
+from superlevel.checker.robust.attack import Attack
+from superlevel.checker.robust.near_preimage import RoundedTarget
+from superlevel.checker.robust.preimage import Preimage
 from superlevel.checker.robust.reward_sets import Hull, Polyhedron
 from support.forging import document, matrix, refusal, vector
 
@@ -91,6 +94,15 @@ def test_a_small_but_costly_file_is_refused(name):
 
 ONE, LONE = from_rows([[1]]), read_model(cycle(1))
 ROW = {"inequalities": [{"coefficients": vector(1), "at_least": 0}]}
+HITTING = [{"numerators": [0], "denominator": LONG}]
+TIGHT = {"bias": vector(0), "gain": 0, "hitting": HITTING}
+ROUNDED = {"home": {"state": 0, "steps": [0]}, "hitting": HITTING}
+
+
+def attack():
+    return Attack({"model": cycle(1), "rewards": vector(0), "target": [0], "margin": 1})
+
+
 GROWING = {
     "sum": lambda: Vector([1]) + Vector([1], LONG),
     "entrywise product": lambda: Vector([1]) * Vector([-LONG]),
@@ -108,6 +120,11 @@ GROWING = {
     "rounded means": lambda: rounding.rounded_expectations(LONE, [LONG], [0]),
     "mixture": lambda: Hull({"vertices": [vector(0)]}, 1).check_member(
         Vector([0]), {"numerators": [LONG], "denominator": LONG}
+    ),
+    "combination": lambda: vectors.combination(Vector([LONG]), [Vector([1])]),
+    "exact return times": lambda: Preimage(attack(), Vector([0]), TIGHT),
+    "rounded return times": lambda: RoundedTarget(attack(), ROUNDED).excesses(
+        Vector([0]), {"bias": vector(0), "gain": 0}, Fraction(0)
     ),
     "multipliers": lambda: Polyhedron(ROW, 1).floor(Vector([1]), vector(LONG)),
     "one value for all states": lambda: value("value/gain", 1, {"potential": [LONG]}),

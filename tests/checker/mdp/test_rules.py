@@ -16,7 +16,7 @@ from superlevel.tabular import MDP
 from superlevel.tabular.connectedness.gaps import minimax_gap
 from superlevel.tabular.connectedness.paths import connect
 from superlevel.tabular.connectedness.walls import aliasing_wall, equiconnection_wall
-from support.forging import refusal, vector
+from support.forging import changed, refusal, vector
 from support.path_oracles import REPEAT, TWO_EXITS, refused
 
 HALF = Fraction(1, 2)
@@ -101,6 +101,8 @@ def test_walls():
     refused(tie, "cover", ("witness", "cover", "pieces", []))
     wall = aliasing_wall(REPEAT, [0, 1], [0, 0], [1, 1]).certificate
     refused(wall, "repeats an action", ("problem", "model", "action", [0] * 4))
+    for actions in ([0, 2, 0, 1], [0, 1, 0, 2]):
+        refused(wall, "same actions", ("problem", "model", "action", actions))
     refused(wall, "two or more different", ("problem", "aliased", [0, 1, 1]))
     document = json.loads(wall.to_json())
     document["witness"]["action"] = 1
@@ -126,3 +128,31 @@ def test_the_start_is_matched_in_every_state():
     assert "start" in refusal(
         flows.long_run_occupancy, apart, Vector([1, 1], 2), Vector([1, 1]), proof
     )
+
+
+@pytest.mark.parametrize("middle", [[1, 0], [0, 1]])
+def test_a_piece_holds_at_both_ends_of_its_interval(middle):
+    """The returns are p and 1 - p, so each is at most 1/2 at one end only."""
+    pieces = [[{"weights": w, "gain": [0], "bias": [0]}] for w in ([1, 0], middle, [0, 1])]
+    family, rewards = Family(ONE_STATE, Vector([1]), [0]), [Vector([1, 0]), Vector([0, 1])]
+    cover = {"cuts": [0, 1], "pieces": pieces}
+    assert "Bellman" in refusal(family.check_cover, (0, 1), rewards, HALF, cover)
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_both_ends_of_a_wall_act_alike(end):
+    wall = aliasing_wall(REPEAT, [0, 1], [0, 0], [1, 1]).certificate
+    seeing = {"stationary": ["1/2", "1/2"], "deviation": [0, 0]}
+    changes = {f"problem.policies.{end}": [1, 0, 0, 1], f"witness.occupancies.{end}": seeing}
+    assert "apart" in refusal(checker.check, changed(wall, changes))
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_a_wall_does_not_part_a_policy_from_itself(end):
+    tie = equiconnection_wall(TWO_EXITS, [0, 1, 0], [1, 0, 0])
+    written = changed(tie, {})
+    twice = {
+        "problem.policies": [written["problem"]["policies"][end]] * 2,
+        "witness.occupancies": [written["witness"]["occupancies"][end]] * 2,
+    }
+    assert "opposite sides" in refusal(checker.check, changed(tie, twice))

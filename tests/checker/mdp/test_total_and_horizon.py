@@ -8,6 +8,7 @@ from superlevel import checker
 from superlevel.tabular import MDP, NoTotal, evaluate, solve
 from superlevel.tabular.solvers import routes
 from support.enumeration import best_horizon_value, best_total, ending_at, horizon_value, outlook
+from support.forging import vector
 from support.soundness import as_number, assert_sound
 from support.value_documents import forged, numbers, read_model
 
@@ -29,7 +30,7 @@ def read(document):
     mdp, spans, policy = read_model(problem)
     mdp = ending_at(mdp, map(int, numbers(problem.get("until", []))))
 
-    def vector(name):
+    def listed(name):
         values = [n / as_number(witness["denominator"]) for n in numbers(witness[name])]
         values = values * mdp.states if len(values) == 1 else values
         signs = numbers(witness.get("infinity", [0] * mdp.states))
@@ -39,7 +40,7 @@ def read(document):
         return [int(c) - span.start for c, span in zip(choices, spans, strict=True)]
 
     def within(values):
-        lower, upper = map(vector, ["value"] * 2 if "value" in witness else ["lower", "upper"])
+        lower, upper = map(listed, ["value"] * 2 if "value" in witness else ["lower", "upper"])
         return values and all(a <= v <= b for a, v, b in zip(lower, values, upper, strict=True))
 
     return mdp, policy, problem.get("objective") == "min", actions, within
@@ -214,6 +215,10 @@ FORGERIES = {
         horizon(lone(1), 3, [0], value=[3], changes=[{"step": k, "choices": [0]} for k in (2, 1)]),
         "must rise",
     ),
+    "two changes at one step": (
+        horizon(lone(1), 3, [0], value=[3], changes=[{"step": 1, "choices": [0]}] * 2),
+        "must rise",
+    ),
     "no steps": (horizon(lone(1), 0, [0], value=[0]), "positive"),
     "a horizon that would take hours": (horizon(lone(1), 10**9, [0], value=[10**9]), "too long"),
 }
@@ -239,3 +244,19 @@ def test_statements_say_what_was_shown():
         " state 1, where the sum tends to +infinity, or that of state 2, where it tends to"
         " -infinity"
     )
+
+
+@pytest.mark.parametrize(("sign", "words"), [(1, "is +infinity"), (-1, "is -infinity")])
+def test_an_interval_may_hold_infinite_values(sign, words):
+    assert words in checker.check(total(lone(sign), [0], lower=[0], upper=[0], infinity=[sign]))
+
+
+def test_a_start_between_both_infinities_has_no_value():
+    apart, start = MDP([[{0: 1}], [{1: 1}]], [[1], [-1]]), {"initial": vector("1/2", "1/2")}
+    statement = checker.check(total(apart, [0, 1], start, value=[0], infinity=[1, -1]))
+    assert "from the initial distribution it is undefined" in statement
+
+
+def test_a_sum_may_oscillate_though_one_step_earns_nothing():
+    ring = MDP([[{1: 1}], [{2: 1}], [{0: 1}]], [[1], [0], [-1]])
+    assert "never settles" in checker.check(no_total(ring, [0], [1, 0, 0]))

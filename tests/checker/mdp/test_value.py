@@ -279,3 +279,11 @@ def test_at_discount_0_the_future_counts_for_nothing():
     certificate = solve(MDP([[[0, 1]], [[0, 1]]], [[1], [0]]), 0).certificate
     assert "is 1 in state 0, 0 in state 1" in certificate.statement
     assert "is 2 in every state" in solve(MDP([[[1]]], [[2]]), 0).certificate.statement
+
+
+@pytest.mark.parametrize(("count", "cut"), [(3, False), (4, True)])
+def test_a_statement_marks_what_it_leaves_out(count, cut):
+    apart = MDP([[{s: 1}] for s in range(count)])
+    ring = MDP([[{(s + 1) % (count + 1): 1}] for s in range(count + 1)])
+    for mdp in apart, ring:
+        assert ("..." in stationary(mdp).certificate.statement) == cut

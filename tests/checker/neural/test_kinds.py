@@ -1,7 +1,9 @@
 from fractions import Fraction
 from functools import cache
+from itertools import permutations, product
 
 import pytest
+import scipy.special
 
 from superlevel import MDP, checker, neural
 from superlevel.neural import Network, one_hot
@@ -182,6 +184,8 @@ FORGERIES = [
     ("gap", {"problem.features": matrix([0], [2], [1])}, "no gap"),
     ("gap", {"problem.model": kernel(*[[["1/3"] * 3, ["1/2", "1/2", 0]]] * 3)}, "irreducible"),
     ("gap", {"problem.model": kernel(*[[["1/3"] * 3, ["1/2", "1/4", "1/4"]]] * 3)}, "on actions"),
+    ("gap", {"problem.model": kernel(*[[["1/2", "1/4", "1/4"], ["1/3"] * 3]] * 3)}, "on actions"),
+    ("gap", {"problem.network": [matrix([0], [0])]}, "another shape"),
     ("gap", {"witness.occupancy": [0, 0, 1, 0, 0, 0]}, "flow balance"),
     ("gap", {"witness.replies": [[0, 0], [0, 0]]}, "a reply is not a probability"),
     ("gap", {"witness.replies": [["1/2", "1/2"]] * 2}, "no gap"),
@@ -316,6 +320,19 @@ def test_the_side_of_a_wall_in_the_last_layer_is_that_of_the_log_odds():
         checker.check(forged("affine", ends((5, 9), (5, -9)) | twice))
 
 
+def test_the_sides_of_a_wall_in_the_last_layer_agree_with_softmax():
+    def leaning(weights):
+        """Whether state 0, of feature -1, plays action 0 more than state 1, of feature 0."""
+        plays = [scipy.special.softmax([x * weights[0] + 1, x * weights[1]])[0] for x in (-1, 0)]
+        return plays[0] > plays[1]
+
+    for pair in product(permutations([-2, 1, 3], 2), repeat=2):
+        ends = {"problem.networks": [[matrix(weights, [1, 0])] for weights in pair]}
+        complaint = refusal(checker.check, forged("affine", ends | LOW))
+        crosses = leaning(pair[0]) != leaning(pair[1])
+        assert ("Bellman" if crosses else "opposite sides") in complaint
+
+
 def test_a_wall_needs_a_layer_that_carries_one_number():
     padded = [
         [matrix([a, 0], [b, 0], [0, 0]), matrix([e, 0], [0, 0], [-2 * e, 0])]
@@ -345,6 +362,11 @@ def kinked(slope):
 LOW = {"witness.level": -1, "witness.bound": -2, "witness.biases": [[0] * 3] * 2}
 
 
+ONE_ACTION = {
+    "problem.model": kernel(*[[["1/3"] * 3]] * 3),
+    "problem.rewards.numerators": [0] * 3,
+    "problem.networks": [[matrix([w], [0])] for w in (5, -5)],
+}
 THREE_ACTIONS = [matrix([0, 0], [0, 0]), matrix([1, 0, 0], [0, 1, 0], [0, 0, 0])]
 
 
@@ -359,6 +381,7 @@ THREE_ACTIONS = [matrix([0, 0], [0, 0]), matrix([1, 0, 0], [0, 1, 0], [0, 0, 0])
             {"witness.layer": None, "witness.probability": "1/2", "witness.states": [1, 0]},
             "different features",
         ),
+        ("affine", ONE_ACTION | LOW, "too wide"),
         ("narrow", {"witness.states": [0, 0]}, "opposite sides"),
         ("unreachable", {"problem.network": [matrix([1, 0], [0, 0])]}, "another shape"),
         ("unreachable", {"problem.network": THREE_ACTIONS}, "another shape"),

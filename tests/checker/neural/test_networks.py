@@ -51,3 +51,15 @@ def test_exponentials_are_bounded_against_the_claim_and_cannot_overflow():
     assert not shown(10**9, -1, 1)
     assert not shown(10**9, 0, -1)
     assert shown(10**9, 0, 1)
+
+
+def test_a_lift_sets_the_biases_of_just_the_layers_above():
+    network = Network(matrix([1]), 1, [matrix([1], [0])] * 2 + [matrix([1, 0], [0, 0])])
+    network.follow({"lift": 1, "to": matrix([1], [5]), "biases": [matrix([-5, 0])]})
+    assert [network.biases(k).rows for k in range(3)] == [[[0]], [[5]], [[-5, 0]]]
+
+
+def test_the_last_layer_has_no_activation_to_undo():
+    network = Network(matrix([1]), 0, [matrix([-1], [0]), matrix([0, 0], [-1, 0])])
+    network.check_invertible(1)
+    assert "no inverse" in refusal(network.check_invertible, 0)

@@ -26,7 +26,7 @@ from superlevel.robust.rounded.goal import RoundedGoal
 from superlevel.robust.rounded.minimax import minimax_within
 from superlevel.tabular import MDP, is_irreducible
 from support import robust_oracle as oracle
-from support.forging import changed
+from support.forging import changed, refusal
 from support.forging import vector as exactly
 from support.robust_documents import (
     CUTS,
@@ -123,6 +123,8 @@ FORGERIES = [
     ("vertices", {"witness.lower.occupancy": fine(1, 0, 0, 1)}, "not a distribution"),
     ("vertices", {"witness.lower.home.steps": [0, 0]}, "too small"),
     ("vertices", {"witness.lower.home.steps": [-99, -99]}, "must not be negative"),
+    ("vertices", {"witness.lower.home": {"state": 0, "steps": [-1, 99]}}, "must not be negative"),
+    ("vertices", {"witness.lower.home": {"state": 1, "steps": [0, 0]}}, "too small at state 0"),
     ("vertices", {"witness.lower.home.state": 2}, "home.state must be from"),
     ("vertices", {"problem.model": TRAP}, "too small"),
     ("vertices", {"witness.upper.reward": exactly(0, 0, 0, 0)}, "not that mixture"),
@@ -340,3 +342,23 @@ def test_a_member_adds_nothing_to_a_neighbour_that_is_not_listed():
     cone.check_member(evened, flow)
     with pytest.raises(checker.Invalid, match="outside the cone"):
         cone_at_repeat([1], None).check_member(evened, flow)
+    with pytest.raises(checker.Invalid, match="outside the cone"):
+        cone_at_repeat([1], None).check_member(evened, fine(0, 0, -HALF, HALF))
+
+
+@pytest.mark.parametrize("choice", [0, 3])
+def test_the_target_beats_each_neighbour(choice):
+    reward = numbers(example("attack").witness["reward"])
+    reward[choice] += TENTH
+    forged = changed(example("attack"), {"witness.reward": fine(*reward)})
+    assert "may not win by the margin" in refusal(checker.check, forged)
+
+
+@pytest.mark.parametrize("slow", [0, 1])
+def test_the_steps_home_are_the_targets_own(slow):
+    rows = [[1, 0], [1, 0]]
+    rows[slow] = ["1/100", "99/100"]
+    mdp = MDP([[[0, 1]], rows])
+    witness = {"home": {"state": 0, "steps": [0, 10]}, "hitting": []}
+    RoundedTarget(checked_attack(mdp, [0, 1 - slow], 0), witness)
+    assert "too small" in refusal(RoundedTarget, checked_attack(mdp, [0, slow], 0), witness)

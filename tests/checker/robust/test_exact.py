@@ -124,6 +124,7 @@ FORGERIES = [
     ("attack", {"problem.model.action": [1, 1, 0, 1]}, "no single action"),
     ("attack", {"witness.tight.gain": 1}, "not the target's"),
     ("attack", {"witness.tight.hitting.0": vector(0, 1)}, r"hitting\[0\] is wrong at state 1"),
+    ("attack", {"witness.tight.hitting.1": vector(1, 0)}, r"hitting\[1\] is wrong at state 0"),
     ("attack", {"witness.tight.hitting.0": vector(1, "7/3")}, r"hitting\[0\] is not 0 at its goal"),
     ("attack", {"problem.rewards": vector(2, 1, 1, 2)}, "does not sum to 0"),
     ("attack", {"problem.rewards": vector(2, 0, 0, 0)}, "flow balance"),

@@ -61,6 +61,7 @@ def walk(problem: Any, witness: Any) -> str:
     for segment in meter.paced(_any_items(segments, "segments")):
         if network.sums[-1] != end.sums[-1]:
             kept = "policy"
+        meter.spend(100 * len(fixed_biases))
         fixed_biases = [k for k in fixed_biases if network.biases(k) == end.biases(k)]
         network.follow(segment)
         if "move" not in segment:  # only a move is known to take all biases straight

@@ -110,6 +110,7 @@ class NearPreimage:
     ) -> Fraction:
         """<f, P h - h - g> is 0. Add it to <r, d>, and minimise each entry's term alone."""
         bias, gain = read_potential(self.model, multipliers, "multipliers")
+        # Over the occupancy's denominator too, so that the prices are rounded to the final unit.
         zeros = Vector([0] * self.model.choices, occupancy.denominator)
         rough = rounded_advantages(self.model, zeros, bias, gain)
         (masses, prices), scale = aligned(occupancy, rough)
