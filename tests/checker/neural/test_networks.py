@@ -63,3 +63,11 @@ def test_the_last_layer_has_no_activation_to_undo():
     network = Network(matrix([1]), 0, [matrix([-1], [0]), matrix([0, 0], [-1, 0])])
     network.check_invertible(1)
     assert "no inverse" in refusal(network.check_invertible, 0)
+
+
+def test_a_selector_passes_on_one_sum_fewer_than_there_are_actions():
+    section = {"control": 0, "inverse": matrix([1], [0])}
+    narrow = Network(matrix([1]), 0, [matrix([1], [0]), matrix([1, 0], [0, 0])])
+    wide = Network(matrix([1]), 0, [matrix([1, -1], [0, 0]), matrix([1, 0], [0, 0], [0, 0])])
+    for network in narrow, wide:
+        network.check_invertible(network.read_section(section))

@@ -5,7 +5,7 @@ import pytest
 from superlevel.checker.mdp.vectors import Vector
 from superlevel.checker.robust.attack import Attack
 from superlevel.checker.robust.preimage import Preimage
-from superlevel.checker.robust.reward_sets import Hull
+from superlevel.checker.robust.reward_sets import Ball, Hull
 from superlevel.tabular import MDP
 from support.forging import refusal, vector
 
@@ -40,3 +40,10 @@ def test_the_preimage(sign):
 def test_a_box_does_not_free_a_slack_choice(sign):
     boxed = preimage(0, [-9, 9], gain=1, poisoned=(1, 0))
     assert "outside" in refusal(boxed.check_member, Vector([1 + sign, -sign]), [])
+
+
+@pytest.mark.parametrize(("norm", "radius"), [("1", 7), ("2", 5), ("inf", 4)])
+def test_a_ball_holds_its_boundary_and_no_more(norm, radius):
+    ball = Ball({"center": vector(0, 0), "radius": radius, "norm": norm}, 2)
+    ball.check_member(Vector([3, -4]), [])
+    assert "outside" in refusal(ball.check_member, Vector([300, -401], 100), [])

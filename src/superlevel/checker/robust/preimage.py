@@ -60,12 +60,8 @@ def _excess_numerators(attack: Attack, reward: Vector, witness: Any) -> list[int
         need(excesses[choice] == 0, f"bias is not the target's in state {s}")
     bits, margin_scaled = longest([scale, *excesses]), margin.numerator * scale
     for goal, times in attack.hitting_times(hitting):
+        _check_hitting_times(attack, goal, times)
         steps, unit, own = times.numerators, times.denominator, model.choices_of(goal)
-        meter.pay_for_products(model.states, unit.bit_length(), model.bits)
-        for s, (onward, total) in enumerate(model.expectations(steps, attack.target)):
-            one_step_more = total * steps[s] == total * unit + onward
-            if s != goal and not one_step_more:
-                raise Invalid(f"hitting[{goal}] is wrong at state {s}")
         other_bits = longest([unit, *margin.as_integer_ratio()]) + times.bits + model.bits
         meter.pay_for_arithmetic(2 * len(own), bits, other_bits)
         meter.need_memory(model.choices, bits + other_bits)
@@ -74,3 +70,12 @@ def _excess_numerators(attack: Attack, reward: Vector, witness: Any) -> list[int
             return_time = total * unit + onward
             excesses[c] = excesses[c] * (unit * margin.denominator) + margin_scaled * return_time
     return excesses
+
+
+def _check_hitting_times(attack: Attack, goal: int, times: Vector) -> None:
+    """Away from the goal, a time is one step more than the mean of the next."""
+    model, steps, unit = attack.model, times.numerators, times.denominator
+    meter.pay_for_products(model.states, unit.bit_length(), model.bits)
+    for s, (onward, total) in enumerate(model.expectations(steps, attack.target)):
+        if s != goal and total * steps[s] != total * unit + onward:
+            raise Invalid(f"hitting[{goal}] is wrong at state {s}")
