@@ -168,7 +168,10 @@ def decomposition(run: Fields, witness: Fields, estimates: Any, bonuses: Any) ->
 def realised_terms(
     run: Fields, witness: Fields, estimates: Any, bonuses: Any, local_bonuses: Any, eta: Any
 ) -> Certificate:
-    """Their sum contains the run's own regret, so it promises nothing."""
+    """Their sum contains the run's own regret, so it promises nothing.
+
+    `position` numbers the local bonuses, so that a formula can name an episode.
+    """
     positions = list(range(len(vector(local_bonuses, "local_bonuses")[0])))
     listed = {
         "by_pair": {"Q_hat": estimates, "B": bonuses},
