@@ -50,8 +50,8 @@ def test_a_longer_run_agrees_with_the_oracle():
 
 OPEN_COMPARATOR = {"witness.comparator.policy.0": 1, "witness.comparator.bounds.1": "1"}
 FORGERIES = [
-    ("decomposition", OPEN_COMPARATOR, "best_lower == best_upper"),
-    ("decomposition", {"witness.loss": 9}, "== R_T"),
+    ("decomposition", OPEN_COMPARATOR, "R_T is not defined"),
+    ("decomposition", {"witness.loss": 9}, "== loss"),
     ("regret-bound", {"witness.loss": 9}, "== loss"),
     ("regret-bound", {"problem.eta": "0"}, "a divisor is 0"),
     ("regret-bound", {"problem.eta": "-1"}, "this is false"),
@@ -110,7 +110,7 @@ def test_terms_under_a_reference_that_may_not_attain_the_corruption_say_so():
     changes = {"reference": vector(0, 1, 0, 1, 1, 1, 1, 1), "bounds": ["0", "2"]}
     changes = {f"witness.corruption.{name}": value for name, value in changes.items()}
     document = edited(retired("decomposition"), changes)
-    assert "C^P = between 0 and 2," in checked(document)
+    assert "C^P = between 0 and 2." in checked(document)
     assert still_true(document)
 
 

@@ -12,9 +12,7 @@ from superlevel.certificate.statements import Fields, episodic_statement, statem
 from superlevel.checker.reading import vector
 
 _RUN = """
-actual = values(P_t, pi_t)
-V = actual[0]
-sum_t(V[0]) == loss
+sum_t(V_t[0]) == loss
 all(min_t(x) >= 0 and max_t(x) <= 1 for row in l_t for x in row)
 mu = visits(P, pi_star)
 W = [dot(pi_t[s], B[s]) for s in states]
@@ -27,17 +25,17 @@ _TERMS = """
 uncorrupted = values(P, pi_t)
 V_P = uncorrupted[0]
 V_hat = [dot(pi_t[s], Q_hat[s]) for s in states]
-Q_star = [dot(pi_star[s], actual[1][s]) for s in states]
+Q_star = [dot(pi_star[s], Q_t[s]) for s in states]
 Q_P_star = [dot(pi_star[s], uncorrupted[1][s]) for s in states]
 Q_hat_star = [dot(pi_star[s], Q_hat[s]) for s in states]
 mu_t = visits(P_t, pi_star)
-ERROR1_t = sum(sum_t(mu_t[s] * V[s]) - sum_t(mu_t[s] * V_P[s]) for s in states)
+ERROR1_t = sum(sum_t(mu_t[s] * V_t[s]) - sum_t(mu_t[s] * V_P[s]) for s in states)
 BIAS1_t = sum(sum_t(mu_t[s] * V_P[s]) - sum_t(mu_t[s] * V_hat[s]) for s in states)
 BIAS2_t = sum(sum_t(mu_t[s] * Q_hat_star[s]) - sum_t(mu_t[s] * Q_P_star[s]) for s in states)
 ERROR2_t = sum(sum_t(mu_t[s] * Q_P_star[s]) - sum_t(mu_t[s] * Q_star[s]) for s in states)
 BONUS_t = sum(sum_t(mu_t[s] * W[s]) - sum_t(mu_t[s] * W_star[s]) for s in states)
 REG_t = sum(sum_t(mu_t[s] * V_hat[s]) - sum_t(mu_t[s] * Q_hat_star[s]) for s in states) - BONUS_t
-ERROR1 = sum(mu[s] * (sum_t(V[s]) - sum_t(V_P[s])) for s in states)
+ERROR1 = sum(mu[s] * (sum_t(V_t[s]) - sum_t(V_P[s])) for s in states)
 BIAS1 = sum(mu[s] * (sum_t(V_P[s]) - sum_t(V_hat[s])) for s in states)
 BIAS2 = sum(mu[s] * (sum_t(Q_hat_star[s]) - sum_t(Q_P_star[s])) for s in states)
 ERROR2 = sum(mu[s] * (sum_t(Q_P_star[s]) - sum_t(Q_star[s])) for s in states)
@@ -45,7 +43,6 @@ REG = sum(mu[s] * (sum_t(V_hat[s]) - sum_t(Q_hat_star[s])) for s in states) - BO
 """
 
 _DECOMPOSITION = """
-R_T = loss - best_upper
 first_five_t = ERROR1_t + BIAS1_t + BIAS2_t + ERROR2_t + REG_t
 all_six_t = first_five_t + BONUS_t
 first_five = ERROR1 + BIAS1 + BIAS2 + ERROR2 + REG
@@ -97,9 +94,8 @@ C_lower == C_upper
 _ERROR_SUM = """
 max([errors_under_P_t, errors_under_reference]) > constant * corruption
 C_lower == C_upper
-V = values(P_t, pi_t)[0]
 V_P = values(reference, pi_t)[0]
-error = [V[s] - V_P[s] for s in states]
+error = [V_t[s] - V_P[s] for s in states]
 q_t = visits(P_t, pi_t)
 errors_under_P_t = sum_t(dot(q_t, error))
 errors_under_reference = sum_t(dot(visits(reference, pi_t), error))
@@ -161,7 +157,7 @@ def _about_a_run(formulas: str, problem: Fields, witness: Fields) -> Certificate
 
 def decomposition(run: Fields, witness: Fields, estimates: Any, bonuses: Any) -> Certificate:
     """The six terms add up to the regret, if the comparator's states are drawn under P_t."""
-    formulas = "all_six_t == R_T\nbest_lower == best_upper" + _RUN + _TERMS + _DECOMPOSITION
+    formulas = "all_six_t == R_T" + _RUN + _TERMS + _DECOMPOSITION
     return _about_a_run(formulas, run | {"by_pair": {"Q_hat": estimates, "B": bonuses}}, witness)
 
 

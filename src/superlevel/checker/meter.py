@@ -1,6 +1,7 @@
 """One meter of cost, which bounds the time and the memory that a certificate can take.
 
 Rules pay before they work, so that a refusal is quick. A unit is about a tenth of a microsecond.
+Only a logged run adds to its budget, in step with its length.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from rich.text import Text
 
+from superlevel.certificate.statements import laid_out
 from superlevel.claims import Verdict
 from superlevel.claims.proof_lines import as_text
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
@@ -153,7 +154,9 @@ def _relation(comparison: Failure) -> str:
 
 def _certified(result: Result) -> Iterator[str]:
     for issued in result.certificates:
-        yield f"Certified: {issued.statement}" + (f"\n  {issued.path}" if issued.path else "")
+        yield f"Certified: {laid_out(issued.statement)}" + (
+            f"\n  {issued.path}" if issued.path else ""
+        )
 
 
 def _lines(result: Result) -> Iterator[str]:

@@ -126,7 +126,10 @@ class RegretResults:
         for note in self._notes():
             output.say(note)
         if self.certificate:
-            output.say(f"checked: {self.certificate['statement']}")
+            numbers, formulas, _ = self.certificate["statement"].partition(" Each of these holds")
+            output.say(
+                f"checked: {numbers}" + " `superlevel check` adds the formulas." * bool(formulas)
+            )
             output.say(f"wrote {self.certificate['path']}")
         for path in self.files:
             output.say(f"wrote {path}")

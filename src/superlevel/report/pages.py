@@ -11,6 +11,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from superlevel.certificate.statements import laid_out
 from superlevel.claims.verdicts import EVIDENCE_MEANINGS, VERDICT_MEANINGS
 from superlevel.report.markup import Language, anchor, html, latex, markdown, prose
 from superlevel.wording import capitalised, counted, listed
@@ -104,6 +105,7 @@ def _environment(suffix: str) -> Environment:
         "counted": counted,
         "embedded": lambda svg: Markup(base64.b64encode(svg.encode()).decode()),
         "inline": Markup,
+        "laid_out": laid_out,
         "link": lambda path: Markup(quote(path)),
         "listed": listed,
         "percent": _percent,

@@ -19,7 +19,9 @@ from .corruption import corruption_of
 from .model import Model, as_series, distributions
 
 # Only the field that proves it can give one of these names its meaning.
-_RESERVED = frozenset({"pi_t", "pi_star", "best_lower", "best_upper", "P", "C_lower", "C_upper"})
+_RESERVED = frozenset(
+    {"pi_t", "V_t", "Q_t", "R_T", "pi_star", "best_lower", "best_upper", "P", "C_lower", "C_upper"}
+)
 
 
 def statement(problem: Any, witness: Any) -> str:
@@ -38,10 +40,12 @@ def statement(problem: Any, witness: Any) -> str:
         "P_t": model.kernel_by_block(),
         "l_t": model.losses_by_block(),
     }
-    said = [f"Over {model}, episode t has the kernel P_t and the losses l_t"]
+    episodes, facts = _Episodes(model, given), [f"Over {model}"]
+    said = ["episode t has the kernel P_t and the losses l_t"]
     if policies is not None:
         given["pi_t"] = model.policies(policies)
-        said.append("pi_t is its logged policy")
+        given["V_t"], given["Q_t"] = episodes.values(given["P_t"], given["pi_t"])
+        said.append("its logged policy pi_t has the values V_t and Q_t")
     if comparator is not None:
         given["best_lower"], given["best_upper"], best = comparator_of(model, comparator)
         given["pi_star"] = [[Fraction(a == chosen) for a in given["actions"]] for chosen in best]
@@ -49,13 +53,17 @@ def statement(problem: Any, witness: Any) -> str:
             "the fixed policy pi_star loses best_upper in all, and no fixed Markov policy loses "
             "less than best_lower"
         )
+    if policies is not None and comparator is not None:
+        loss = model.over_episodes(given["V_t"][0])
+        least, most = loss - given["best_upper"], loss - given["best_lower"]
+        facts.append(f"the logged policies have regret R_T = {between(least, most)}")
+        if least == most:
+            given["R_T"] = least
     if corruption is not None:
         given["C_lower"], given["C_upper"], given["P"] = corruption_of(model, corruption)
-        said.append(
-            f"C^P = {between(given['C_lower'], given['C_upper'])}, at least C_lower and at most "
-            "C_upper, which is the cost of the kernel P"
-        )
-    evaluator = Evaluator(given, _Episodes(model, given).functions(), _RESERVED)
+        facts.append(f"C^P = {between(given['C_lower'], given['C_upper'])}")
+        said.append("the kernel P costs C_upper, and none costs less than C_lower")
+    evaluator = Evaluator(given, episodes.functions(), _RESERVED)
     for name, listed in _named(by_pair):
         evaluator.define(name, model.table(listed, "a table by pair", model.blocks))
         said.append(f"{name} is listed for each episode, state and action")
@@ -63,7 +71,8 @@ def statement(problem: Any, witness: Any) -> str:
         columns = model.columns(listed, "a table by state", model.states, model.blocks)
         evaluator.define(name, columns)
         said.append(f"{name} is listed for each episode and state")
-    return f"{'; '.join(said)}. {established(evaluator, tables, found, let, holds, rounded)}"
+    formulas = established(evaluator, tables, found, let, holds, rounded)
+    return f"{', '.join(facts)}. In the formulas, {'; '.join(said)}. {formulas}"
 
 
 def _named(tables: Any) -> list[tuple[str, Any]]:
