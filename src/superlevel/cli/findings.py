@@ -154,9 +154,8 @@ def _relation(comparison: Failure) -> str:
 
 def _certified(result: Result) -> Iterator[str]:
     for issued in result.certificates:
-        yield f"Certified: {laid_out(issued.statement)}" + (
-            f"\n  {issued.path}" if issued.path else ""
-        )
+        place = f"\n  {issued.path}" if issued.path else ""
+        yield f"Certified: {laid_out(issued.statement)}{place}"
 
 
 def _lines(result: Result) -> Iterator[str]:

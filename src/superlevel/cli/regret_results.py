@@ -126,10 +126,9 @@ class RegretResults:
         for note in self._notes():
             output.say(note)
         if self.certificate:
-            numbers, formulas, _ = self.certificate["statement"].partition(" Each of these holds")
-            output.say(
-                f"checked: {numbers}" + " `superlevel check` adds the formulas." * bool(formulas)
-            )
+            regret, terms, _ = self.certificate["statement"].partition(" In the formulas")
+            more = " `superlevel check` prints the terms of the regret." if terms else ""
+            output.say(f"checked: {regret}{more}")
             output.say(f"wrote {self.certificate['path']}")
         for path in self.files:
             output.say(f"wrote {path}")
