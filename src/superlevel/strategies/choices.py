@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 from numpy.typing import NDArray
 
-from superlevel.strategies.scales import FINE, Scale
+from superlevel.strategies.scales import FINE, Scale, Weights
 
 T = TypeVar("T")
 Dimension = tuple[str, int]
@@ -119,7 +119,10 @@ class Session:
         self, chance: random.Random, options: Sequence[Any], shape: tuple[int, ...]
     ) -> Levels:
         count = math.prod(shape)
-        if isinstance(options, Scale) and chance.random() < 0.5:
+        # Weights from the whole range make chains that mix at once. A climb leaves those, but rich
+        # cases are for where none helps, and rare failures mostly need rare transitions.
+        whole_range = 0.1 if self.rich and isinstance(options, Weights) else 0.5
+        if isinstance(options, Scale) and chance.random() < whole_range:
             # What falls beyond an end is clipped to it, and worst cases live there.
             beyond = chance.choice((0.05, 0.3, 1.0)) if shape else 0.05
             levels = [options.level_at(chance.uniform(-beyond, 1 + beyond)) for _ in range(count)]
