@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
 from superlevel import gain, strategies
-from superlevel.strategies.choices import SESSION, Choices, Grid, Session, Tape
+from superlevel.strategies.choices import Choices
 from superlevel.strategies.kernels import KINDS
+from superlevel.strategies.tape import SESSION, Grid, Session, Tape
 from superlevel.tabular import mix, structure
 from superlevel.tabular.model import MDP
 

@@ -8,14 +8,15 @@ from superlevel.claims import Evidence, Verdict
 from superlevel.errors import Rejected
 from superlevel.runner.cases.codec import fingerprint
 from superlevel.runner.checks.examiner import CaseOutcome, Examiner
-from superlevel.runner.checks.tally import Notebook, Tally
+from superlevel.runner.checks.tally import Observations, Tally
 from superlevel.runner.guards import Stuck
 from superlevel.runner.results import Result
 from superlevel.runner.saved.earlier import Recalled, Saved, still_failing
 from superlevel.runner.tapes.attempts import Explorer
 from superlevel.runner.tapes.hypothesis_run import HypothesisRun
 from superlevel.runner.tapes.rounds import hunt_by_work
-from superlevel.runner.tapes.shrinking import SHRINKING_SECONDS, shrunk, simplify_tightest
+from superlevel.runner.tapes.shrinking import SHRINKING_SECONDS, shrunk
+from superlevel.runner.tapes.tightest import simplify_tightest
 
 _DRAWS_PER_CASE, _SPARE_DRAWS = 20, 1500
 
@@ -27,7 +28,7 @@ class CheckRun:
         self, examiner: Examiner, quota: int, search: float, saved: tuple[Saved, ...]
     ) -> None:
         self.examiner, self.quota, self.search, self.saved = examiner, quota, search, saved
-        self.tally, self.notebook = Tally(), Notebook()
+        self.tally, self.observations = Tally(), Observations()
         self.caught = dict.fromkeys(() if examiner.dropped else examiner.claim.mutants, False)
         self.hung: set[str] = set()
         self.searched = Tally()
@@ -35,7 +36,7 @@ class CheckRun:
 
     def run(self) -> Result:
         result = self._symbolic() or self._given() or self._saved_or_drawn() or self._summary()
-        self.notebook.annotate(result)
+        self.observations.annotate(result)
         result.mutants = self.caught
         survivors = [name for name, caught in self.caught.items() if not caught]
         if survivors and result.verdict == result.expects:
@@ -64,7 +65,7 @@ class CheckRun:
         if outcome.verdict is not Verdict.HELD:
             return replace(self.examiner.finding(outcome, "given"), counterexample=None)
         self.tally.methods |= outcome.evidence.methods & {"symbolic", "argued"}
-        self.notebook.add(outcome)
+        self.observations.add(outcome)
         return None
 
     def _saved_or_drawn(self) -> Result | None:
@@ -136,7 +137,7 @@ class CheckRun:
         return result
 
     def _on_case(self, outcome: CaseOutcome) -> bool:
-        self.notebook.add(outcome)
+        self.observations.add(outcome)
         self._try_mutants(outcome)
         return len(self.tally.nontrivial) >= self.quota and all(self.caught.values())
 

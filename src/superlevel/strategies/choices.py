@@ -9,10 +9,7 @@ counterexample is always a value that the generator could have drawn.
 
 import math
 import random
-from collections import Counter
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -20,14 +17,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
-from numpy.typing import NDArray
 
-from superlevel.strategies.scales import FINE, Scale, Weights
+from superlevel.strategies.scales import FINE, Scale
+from superlevel.strategies.tape import SESSION, Dimension
+from superlevel.strategies.textures import Levels, levels_from
 
 T = TypeVar("T")
-Dimension = tuple[str, int]
-Key = tuple[str, int]  # a name, and how often it was asked for before
-Levels = NDArray[np.int64]
 
 # Hypothesis charges per draw far more than per byte, so answers are cut from blocks of bytes.
 _BLOCK_BYTES, _LARGEST_DRAWN_TABLE = 128, 256
@@ -36,102 +31,6 @@ _BLOCKS = st.binary(min_size=_BLOCK_BYTES, max_size=_BLOCK_BYTES)
 _integers = lru_cache(256)(st.integers)
 _BUILDERS: WeakKeyDictionary[st.SearchStrategy[Any], Callable[["Choices"], Any]]
 _BUILDERS = WeakKeyDictionary()
-
-
-@dataclass(frozen=True)
-class Size:
-    value: int
-    low: int
-    high: int
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table's answers, as positions in its list of options, or as finer levels of its `scale`."""
-
-    levels: Levels
-    axes: tuple[str, ...]
-    options: int
-    scale: Scale | None = None
-
-
-@dataclass
-class Tape:
-    sizes: dict[Key, Size] = field(default_factory=dict)
-    grids: dict[Key, Grid] = field(default_factory=dict)
-
-
-@dataclass
-class Session:
-    """Records the choices behind one case. With a `script`, it also dictates them.
-
-    What the script does not cover is drawn from `improviser`, or else is the plainest option.
-    """
-
-    script: Tape | None = None
-    improviser: random.Random | None = None
-    spread: int = 2  # how many values, from the lowest up, an improvised size may take
-    rich: bool = False  # whether to improvise sizes near their top, and tables with all options
-    tape: Tape = field(default_factory=Tape)
-    asked: Counter[str] = field(default_factory=Counter)
-
-    def _key(self, name: str) -> Key:
-        self.asked[name] += 1
-        return name, self.asked[name]
-
-    def size(self, axis: str, low: int, high: int, drawn: Callable[[], int]) -> int:
-        key = self._key(axis)
-        if self.script is None or low == high:
-            value = drawn()
-        elif key in self.script.sizes:
-            value = min(max(self.script.sizes[key].value, low), high)
-        elif self.improviser:
-            allowed = range(low, high + 1)[: self.spread]
-            value = max(self.improviser.choices(allowed, k=6 if self.rich else 2))
-        else:
-            value = low
-        self.tape.sizes[key] = Size(value, low, high)
-        return value
-
-    def levels(
-        self,
-        name: str,
-        options: Sequence[Any],
-        axes: tuple[Dimension, ...],
-        drawn: Callable[[Sequence[Any], tuple[Dimension, ...]], Levels],
-    ) -> Levels:
-        key, shape = self._key(name), tuple([length for _, length in axes])
-        count, scale = math.prod(shape), options if isinstance(options, Scale) else None
-        if len(options) == 1 or not count:
-            levels = np.zeros(shape, dtype=np.int64)
-        elif self.script is None:
-            levels = drawn(options, axes)
-        elif (grid := self.script.grids.get(key)) and grid.levels.ndim == len(shape):
-            levels = _fitted(grid, len(options), scale, shape)
-        elif self.improviser:
-            levels = self._improvised(self.improviser, options, shape)
-        else:
-            levels = np.zeros(shape, dtype=np.int64)
-        self.tape.grids[key] = Grid(levels, tuple([axis for axis, _ in axes]), len(options), scale)
-        return levels
-
-    def _improvised(
-        self, chance: random.Random, options: Sequence[Any], shape: tuple[int, ...]
-    ) -> Levels:
-        count = math.prod(shape)
-        # Weights from the whole range make chains that mix at once. A climb leaves those, but rich
-        # cases are for where none helps, and rare failures mostly need rare transitions.
-        whole_range = 0.1 if self.rich and isinstance(options, Weights) else 0.5
-        if isinstance(options, Scale) and chance.random() < whole_range:
-            # What falls beyond an end is clipped to it, and worst cases live there.
-            beyond = chance.choice((0.05, 0.3, 1.0)) if shape else 0.05
-            levels = [options.level_at(chance.uniform(-beyond, 1 + beyond)) for _ in range(count)]
-            return np.array(levels, dtype=np.int64).reshape(shape)
-        texture = chance.randrange(_RICH_TEXTURES if self.rich else len(_TEXTURES))
-        return _spread(bytes([texture]) + chance.randbytes(count), options, shape)
-
-
-SESSION: ContextVar[Session | None] = ContextVar("session", default=None)
 
 
 class Choices:
@@ -203,8 +102,8 @@ class Choices:
         shape = tuple([length for _, length in axes])
         largest = tuple([max(self._highs.get(axis, 0), length) for axis, length in axes])
         if largest == shape or math.prod(largest) >= _LARGEST_DRAWN_TABLE:
-            return _spread(self._bytes(math.prod(shape) + 1), options, shape)
-        whole = _spread(self._bytes(math.prod(largest) + 1), options, largest)
+            return levels_from(self._bytes(math.prod(shape) + 1), options, shape)
+        whole = levels_from(self._bytes(math.prod(largest) + 1), options, largest)
         for position, (axis, length) in enumerate(axes):
             whole = _cut(whole, position, length, self._removed.get(axis, {}))
         return whole
@@ -244,6 +143,11 @@ def _lookup(options: Sequence[Any]) -> Callable[[int], Any]:
     return options.lookup if isinstance(options, Scale) else options.__getitem__
 
 
+def require_kind(kind: str, known: Collection[str]) -> None:
+    if kind not in known:
+        raise InvalidArgument(f"kind is {kind!r}; use one of {', '.join(known)}")
+
+
 def builder(strategy: st.SearchStrategy[T]) -> Callable[[Choices], T] | None:
     """The generator behind a strategy, if it is one of ours."""
     return _BUILDERS.get(strategy)
@@ -259,43 +163,3 @@ def generator(build: Callable[[Choices], T]) -> st.SearchStrategy[T]:
 @st.composite
 def _generated(draw: st.DrawFn, build: Callable[[Choices], T]) -> T:
     return build(Choices(draw))
-
-
-# A texture is the share of entries left at the first option, and how many options are in use.
-# Uniform tables alone would almost never be sparse, tied or deterministic.
-_TEXTURES = ((0, 256), (0, 256), (64, 256), (128, 256), (192, 256), (0, 2), (0, 4), (128, 4))
-_RICH_TEXTURES = 5
-
-
-def _spread(raw: bytes, options: Sequence[Any], shape: tuple[int, ...]) -> Levels:
-    """The first byte picks the texture. The highest ones range over a whole scale."""
-    if isinstance(options, Scale) and raw[0] >= (208 if shape else 112):
-        level_of_byte = _across(type(options), raw[0] % 4)
-    else:
-        level_of_byte = _among(*_TEXTURES[raw[0] % len(_TEXTURES) if shape else 0], len(options))
-    return level_of_byte.take(np.frombuffer(raw, np.uint8, offset=1)).reshape(shape)
-
-
-@cache
-def _among(blank: int, used: int, options: int) -> Levels:
-    count = min(used, options)
-    return np.array([max(byte - blank, 0) * count // (256 - blank) for byte in range(256)])
-
-
-@cache
-def _across(scale: type[Scale], quarter: int) -> Levels:
-    return np.array([scale.level_at((4 * byte + quarter) / 1023, 3) for byte in range(256)])
-
-
-def _fitted(grid: Grid, options: int, scale: Scale | None, shape: tuple[int, ...]) -> Levels:
-    """The script's answers, though the table's shape or options may have changed since."""
-    if grid.levels.shape == shape and grid.options <= options and type(grid.scale) is type(scale):
-        return grid.levels
-    levels = np.zeros(shape, dtype=np.int64)
-    shared = tuple(slice(min(pair)) for pair in zip(shape, grid.levels.shape, strict=True))
-    levels[shared] = grid.levels[shared]
-    fitted = [
-        level if scale and scale.has(level) else min(max(level, 0), options - 1)
-        for level in levels.ravel().tolist()
-    ]
-    return np.array(fitted, dtype=np.int64).reshape(shape)

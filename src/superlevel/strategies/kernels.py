@@ -11,17 +11,17 @@ from itertools import compress
 from superlevel.strategies.choices import Choices
 from superlevel.tabular.structure import Avoidance, PeriodUndecided, Supports, periodic_choice
 
-Weights = list[list[list[int]]]
+WeightTable = list[list[list[int]]]
 Edge = tuple[int, int]
 
 
-def _supports(weights: Weights) -> Weights:
+def _supports(weights: WeightTable) -> WeightTable:
     states = range(len(weights))
     return [[list(compress(states, row)) for row in rows] for rows in weights]
 
 
 def _open_up(
-    weights: Weights,
+    weights: WeightTable,
     skeleton: Sequence[Edge],
     closed_sets: Callable[[Avoidance], Iterable[set[int]]],
 ) -> Supports:
@@ -46,7 +46,7 @@ def _open_up(
     return supports
 
 
-def _break_periods(weights: Weights, supports: Supports) -> None:
+def _break_periods(weights: WeightTable, supports: Supports) -> None:
     """Add a loop to one state of each periodic class or, if they are too hard to find, to all."""
     try:
         while periodic := periodic_choice(supports):
@@ -57,24 +57,24 @@ def _break_periods(weights: Weights, supports: Supports) -> None:
             _add_loops(weights, s)
 
 
-def _add_loops(weights: Weights, state: int) -> None:
+def _add_loops(weights: WeightTable, state: int) -> None:
     for row in weights[state]:
         row[state] = row[state] or 1
 
 
-def _irreducible(_: Choices, weights: Weights) -> Supports:
+def _irreducible(_: Choices, weights: WeightTable) -> Supports:
     states = len(weights)
     return _open_up(weights, [(s, (s + 1) % states) for s in range(states)], Avoidance.closed_sets)
 
 
-def _ergodic(choices: Choices, weights: Weights) -> None:
+def _ergodic(choices: Choices, weights: WeightTable) -> None:
     supports = _irreducible(choices, weights)
     # Every policy visits every state, so one that always has a loop rules out a period.
     if not any(all(s in row for row in rows) for s, rows in enumerate(supports)):
         _break_periods(weights, supports)
 
 
-def _periodic(choices: Choices, weights: Weights) -> None:
+def _periodic(choices: Choices, weights: WeightTable) -> None:
     """The first few actions lead from state s to states t = s + 1 modulo the period."""
     states = len(weights)
     period = choices.size("period", 2, states)
@@ -87,7 +87,7 @@ def _periodic(choices: Choices, weights: Weights) -> None:
     _open_up(weights, [*onward, *back], Avoidance.closed_sets)
 
 
-def _unichain(_: Choices, weights: Weights) -> None:
+def _unichain(_: Choices, weights: WeightTable) -> None:
     """No policy avoids state 0, and action 0 never enters the last state from another."""
     for rows in weights[:-1]:
         rows[0][-1] = 0
@@ -96,7 +96,7 @@ def _unichain(_: Choices, weights: Weights) -> None:
     _break_periods(weights, supports)
 
 
-def _multichain(choices: Choices, weights: Weights) -> None:
+def _multichain(choices: Choices, weights: WeightTable) -> None:
     """Action 0 never leaves the block of the first state, nor that of the last."""
     blocks = choices.table("block", (None, "first", "last"), ("state", len(weights)))
     blocks[0], blocks[-1] = "first", "last"
@@ -107,13 +107,13 @@ def _multichain(choices: Choices, weights: Weights) -> None:
     _break_periods(weights, _supports(weights))
 
 
-def _any(_: Choices, weights: Weights) -> None:
+def _any(_: Choices, weights: WeightTable) -> None:
     for s, rows in enumerate(weights):
         for row in rows:
             row[s] += not any(row)
 
 
-def _sparse(choices: Choices, weights: Weights) -> None:
+def _sparse(choices: Choices, weights: WeightTable) -> None:
     """Each row keeps its two largest weights, before the repair."""
     for rows in weights:
         for row in rows:
@@ -122,7 +122,7 @@ def _sparse(choices: Choices, weights: Weights) -> None:
     _ergodic(choices, weights)
 
 
-def _slow(choices: Choices, weights: Weights) -> None:
+def _slow(choices: Choices, weights: WeightTable) -> None:
     """No row leaves its state more often than once in a thousand steps."""
     _ergodic(choices, weights)
     stay = choices.pick("stay", (10**3, 10**6, 10**9, 10**20))
@@ -131,7 +131,7 @@ def _slow(choices: Choices, weights: Weights) -> None:
             row[s] += stay * sum(row)
 
 
-def _deterministic(_: Choices, weights: Weights) -> None:
+def _deterministic(_: Choices, weights: WeightTable) -> None:
     """Each row keeps its largest weight."""
     for rows in weights:
         for row in rows:
@@ -139,7 +139,7 @@ def _deterministic(_: Choices, weights: Weights) -> None:
             row[:] = [int(t == heaviest) for t in range(len(row))]
 
 
-def _communicating(choices: Choices, weights: Weights) -> None:
+def _communicating(choices: Choices, weights: WeightTable) -> None:
     """The policy that plays every action is irreducible. Action 0 gains the edges for that."""
     _any(choices, weights)
     pooled = [[[sum(column) for column in zip(*rows, strict=True)]] for rows in weights]
@@ -152,7 +152,7 @@ def _communicating(choices: Choices, weights: Weights) -> None:
 
 @dataclass(frozen=True)
 class KernelClass:
-    plant: Callable[[Choices, Weights], object]
+    plant: Callable[[Choices, WeightTable], object]
     least_states: int = 1
     least_actions: int = 1
     has_initial: bool = False

@@ -9,7 +9,7 @@ from hypothesis.strategies import SearchStrategy
 
 from superlevel.exact.numbers import Number, Table
 from superlevel.neural import Matrix, Network
-from superlevel.strategies.choices import Choices, generator
+from superlevel.strategies.choices import Choices, generator, require_kind
 
 _SIZES = ("1", "2", "1/2", "3", "4", "2/3", "7/4", "8")
 ENTRIES = (Fraction(0), *(sign * Fraction(size) for size in _SIZES for sign in (1, -1)))
@@ -24,7 +24,7 @@ def features(states: int, *, kind: str = "distinct") -> SearchStrategy[Table]:
     """A row per state: "distinct" rows of 1 to 3 numbers, or of one ("line"); independent rows
     ("full-rank"); or distinct rows, except that the first two are "equal".
     """
-    _check_kind(kind, _FEATURE_KINDS)
+    require_kind(kind, _FEATURE_KINDS)
     if states < 1 + (kind == "equal"):
         raise InvalidArgument(f"{states} states are too few for {kind} features")
     span = {"line": (1, 1), "full-rank": (states, states + 1)}.get(kind, (1, 3))
@@ -50,7 +50,7 @@ def networks(
     """Networks on a table of features. "any" often plants a flaw in a layer, "plain" never does,
     "full-rank" gives the weights of every later layer independent columns, and "zero" is all 0.
     """
-    _check_kind(kind, _NETWORK_KINDS)
+    require_kind(kind, _NETWORK_KINDS)
     if min(widths, default=0) < 1:
         raise InvalidArgument("a network needs at least one layer, and widths of at least 1")
     if kind == "full-rank" and list(widths) != sorted(widths, reverse=True):
@@ -99,8 +99,3 @@ def _independent(rows: list[Any]) -> Table:
     basis = pool.transposed.basis()
     units = (i for i in basis if i >= len(rows))
     return pool.rows(i if i in basis else next(units) for i in range(len(rows))).table
-
-
-def _check_kind(kind: str, known: Sequence[str]) -> None:
-    if kind not in known:
-        raise InvalidArgument(f"kind is {kind!r}; use one of {', '.join(known)}")

@@ -48,6 +48,13 @@ def normalised(weights: Sequence[int]) -> tuple[Fraction, ...]:
     return tuple(map(_share, weights, repeat(total)))
 
 
+def checked_radius(within: Number) -> Fraction:
+    radius = rational(within, "within")
+    if radius < 0:
+        raise InvalidArgument(f"within is {within}, but a distance is at least 0")
+    return radius
+
+
 def rationals(low: Number = 0, high: Number = 1) -> SearchStrategy[Fraction]:
     """Fractions from low to high, ends included."""
     options = between(low, high)
@@ -83,9 +90,7 @@ def near(
     values: Sequence[Number], within: Number, *, axis: str = "state"
 ) -> SearchStrategy[tuple[Fraction, ...]]:
     """Tuples that differ from the values by at most `within` in each entry."""
-    centre, radius = [rational(value) for value in values], rational(within, "within")
-    if radius < 0:
-        raise InvalidArgument(f"within is {within}, but a distance is at least 0")
+    centre, radius = [rational(value) for value in values], checked_radius(within)
 
     def build(choices: Choices) -> tuple[Fraction, ...]:
         offsets = choices.table("offset", between(-1, 1), (axis, len(centre)))

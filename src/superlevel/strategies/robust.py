@@ -10,8 +10,9 @@ from hypothesis.strategies import SearchStrategy
 
 from superlevel.exact.numbers import Table, dot
 from superlevel.robust import Ball, Box, Inequalities, Inequality, RewardSet, Vertices
-from superlevel.strategies.choices import Choices, Dimension, generator
+from superlevel.strategies.choices import Choices, generator
 from superlevel.strategies.numbers import between
+from superlevel.strategies.tape import Dimension
 from superlevel.tabular.model import MDP
 
 _UNIT = between(0, 1)

@@ -1,18 +1,30 @@
 """Tabular MDPs, and the policies and rewards that go with one."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 from hypothesis.errors import InvalidArgument
 from hypothesis.strategies import SearchStrategy
 
-from superlevel.exact.numbers import Number, Table, rational
-from superlevel.strategies.choices import Choices, Dimension, generator
+from superlevel.exact.numbers import Number, Table
+from superlevel.strategies.choices import Choices, generator, require_kind
 from superlevel.strategies.kernels import KINDS
-from superlevel.strategies.numbers import POSITIVE_WEIGHTS, WEIGHTS, between, normalised
+from superlevel.strategies.numbers import (
+    POSITIVE_WEIGHTS,
+    WEIGHTS,
+    between,
+    checked_radius,
+    normalised,
+)
+from superlevel.strategies.tape import Dimension
 from superlevel.tabular.model import MDP
 
-_POLICY_KINDS = ("any", "deterministic", "positive")
+_POLICY_WEIGHTS: dict[str, Sequence[int]] = {
+    "any": WEIGHTS,
+    "deterministic": range(8),
+    "positive": POSITIVE_WEIGHTS,
+}
 _GAPS = tuple(Fraction(1, 10**digits) for digits in (2, 3, 6, 9, 12, 20))
 
 
@@ -40,8 +52,7 @@ def mdps(
 
     The last four carry an initial distribution. `allow_unavailable` lets states lack some actions.
     """
-    if kind not in KINDS:
-        raise InvalidArgument(f"kind is {kind!r}; use one of {', '.join(KINDS)}")
+    require_kind(kind, KINDS)
     chosen = KINDS[kind]
     state_range = _bounds("states", min_states, max_states, 5, chosen.least_states, kind)
     action_range = _bounds("actions", min_actions, max_actions, 3, chosen.least_actions, kind)
@@ -93,17 +104,12 @@ def _withdraw_actions(
 
 def policies(mdp: MDP, *, kind: str = "any") -> SearchStrategy[Table]:
     """Tables `policy[state][action]`: "any", "deterministic", or "positive" wherever available."""
-    _check_policy_kind(kind)
+    require_kind(kind, _POLICY_WEIGHTS)
     return generator(lambda choices: _policy(choices, mdp, kind))
 
 
-def _check_policy_kind(kind: str) -> None:
-    if kind not in _POLICY_KINDS:
-        raise InvalidArgument(f"kind is {kind!r}; use one of {', '.join(_POLICY_KINDS)}")
-
-
 def _policy(choices: Choices, mdp: MDP, kind: str) -> Table:
-    options = {"any": WEIGHTS, "deterministic": range(8), "positive": POSITIVE_WEIGHTS}[kind]
+    options = _POLICY_WEIGHTS[kind]
     drawn = choices.table("policy", options, ("state", mdp.states), ("action", mdp.actions))
     table = []
     for row, offered in zip(drawn, mdp.available, strict=True):
@@ -132,9 +138,7 @@ def perturbed(mdp: MDP, within: Number) -> SearchStrategy[MDP]:
 
     A row moves towards a drawn one, so successors may come and go, and the class may change.
     """
-    radius = rational(within, "within")
-    if radius < 0:
-        raise InvalidArgument(f"within is {within}, but a distance is at least 0")
+    radius = checked_radius(within)
 
     def build(choices: Choices) -> MDP:
         state, action = ("state", mdp.states), ("action", mdp.actions)
@@ -155,7 +159,7 @@ def with_policies(
     models: SearchStrategy[MDP], count: int = 1, *, kind: str = "any"
 ) -> SearchStrategy[tuple[Any, ...]]:
     """Tuples of an MDP and `count` policies for it."""
-    _check_policy_kind(kind)
+    require_kind(kind, _POLICY_WEIGHTS)
 
     def build(choices: Choices) -> tuple[Any, ...]:
         mdp = choices.draw(models)

@@ -17,7 +17,7 @@ from superlevel.claims.named_inputs import NamedCheck, fields_of
 from superlevel.errors import InputError
 from superlevel.exact.numbers import rational, text
 from superlevel.runner.catalogue import Entry
-from superlevel.strategies.choices import Grid, Size, Tape
+from superlevel.strategies.tape import Grid, Size, Tape
 from superlevel.tabular import MDP
 
 _PACKAGES = ("tabular", "robust", "neural", "episodic", "strategies")

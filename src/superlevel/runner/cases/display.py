@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -70,53 +71,43 @@ def _members(value: Any) -> dict[str, Any] | None:
     return None
 
 
-def _entry(value: Any) -> str:
+def cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     return "-" if value is None else abbreviated(value)
 
 
-def _columns(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def _columns(rows: Sequence[Sequence[Any]]) -> str:
+    cells = [list(map(cell, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def _model_rows(mdp: MDP) -> list[tuple[str, str, list[Fraction]]]:
+def _model_table(mdp: MDP) -> tuple[list[str], list[list[Any]]]:
     states, actions = mdp.state_names or range(mdp.states), mdp.action_names or range(mdp.actions)
-    return [
-        (str(states[s]), str(actions[a]), [reward, *mdp.transitions[s][a]])
+    rows = [
+        [str(states[s]), str(actions[a]), reward, *mdp.transitions[s][a]]
         for (s, a), reward in zip(mdp.pairs, mdp.reward_vector, strict=True)
     ]
-
-
-def _model_headers(mdp: MDP) -> list[str]:
-    return ["state", "action", "reward", *(f"to {s}" for s in mdp.state_names or range(mdp.states))]
-
-
-def cell(value: Any) -> str:
-    return value if isinstance(value, str) else _entry(value)
-
-
-def _shown_text(case: ShownCase) -> str:
-    numbers = "\n".join(f"{name} = {cell(x)}" for name, x in case.numbers.items())
-    tables = (
-        _columns([header, *([*map(cell, row)] for row in rows)]) for header, rows in case.tables
-    )
-    return "\n\n".join(filter(None, [*tables, numbers]))
+    return ["state", "action", "reward", *(f"to {state}" for state in states)], rows
 
 
 def as_text(value: Any) -> str:
     if isinstance(value, ShownCase):
-        return _shown_text(value)
+        numbers = "\n".join(f"{name} = {cell(x)}" for name, x in value.numbers.items())
+        tables = (_columns([header, *rows]) for header, rows in value.tables)
+        return "\n\n".join(filter(None, [*tables, numbers]))
     if isinstance(value, MDP):
-        rows = [[s, a, *map(_entry, numbers)] for s, a, numbers in _model_rows(value)]
+        header, rows = _model_table(value)
         start = f"\nstart: {as_text(value.start)}" if value.initial else ""
-        return _columns([_model_headers(value), *rows]) + start
+        return _columns([header, *rows]) + start
     if _is_number(value):
         return abbreviated(value)
     if _is_flat(value):
-        return f"({', '.join(map(_entry, value))})"
+        return f"({', '.join(map(cell, value))})"
     if _is_matrix(value):
         line = f"({', '.join(map(as_text, value))})"
-        return line if len(line) <= _LINE else _columns([[*map(_entry, row)] for row in value])
+        return line if len(line) <= _LINE else _columns(value)
     if (members := _members(value)) is None:
         return value.str(15) if isinstance(value, arb) else repr(value)
     lines = []
@@ -171,7 +162,7 @@ def as_latex(value: Any) -> str:
             filter(None, [*(_tabular(*t) for t in value.tables), numbers])
         )
     if isinstance(value, MDP):
-        table = _tabular(_model_headers(value), [[s, a, *xs] for s, a, xs in _model_rows(value)])
+        table = _tabular(*_model_table(value))
         return table + (f"\nstart: ${_formula(value.start)}$" if value.initial else "")
     if not (members := _members(value)):
         return f"${_formula(value)}$"

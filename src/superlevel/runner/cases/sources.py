@@ -15,7 +15,8 @@ from hypothesis.errors import InvalidArgument, Unsatisfiable, UnsatisfiedAssumpt
 
 from superlevel.runner.cases.internals import constants_only_from, opened
 from superlevel.runner.guards import SETTINGS, Stuck, protected, within
-from superlevel.strategies.choices import SESSION, Choices, Session, Tape
+from superlevel.strategies.choices import Choices
+from superlevel.strategies.tape import SESSION, Session, Tape
 
 NOISE_BYTES = 4096
 _TIMEOUT = 60

@@ -128,7 +128,7 @@ class Tally:
         return result
 
 
-class Notebook:
+class Observations:
     """What a report shows of the cases that held: classes, arguments, and sample certificates."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from superlevel.runner.cases.sources import NOISE_BYTES, Drawn, Enough, Steering
 from superlevel.runner.checks.examiner import CaseOutcome, Examiner
 from superlevel.runner.checks.tally import Tally
 from superlevel.runner.tapes import edits
-from superlevel.strategies.choices import Session, Tape
+from superlevel.strategies.tape import Session, Tape
 
 _REMEMBERED = 5000  # outcomes kept, since small cases come up again and again
 
@@ -28,7 +28,10 @@ class Attempt:
     @property
     def size(self) -> tuple[object, ...]:
         tape, noise = self.drawn.tape, self.drawn.noise or b""
-        return edits.shape(tape), edits.detail(tape), len(noise), noise
+        return edits.shape(tape), edits.detail(tape), len(noise)
+
+    def has_case_of(self, other: Drawn) -> bool:
+        return fingerprint(self.drawn.case) == fingerprint(other.case)
 
 
 def worse(found: Attempt | None, attempt: Attempt | None) -> Attempt | None:

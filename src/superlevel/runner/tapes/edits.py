@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from superlevel.strategies.choices import Grid, Key, Levels, Tape
 from superlevel.strategies.scales import FINE, Weights
+from superlevel.strategies.tape import Grid, Key, Tape
+from superlevel.strategies.textures import Levels
 
 
 def shape(tape: Tape) -> tuple[int, int]:

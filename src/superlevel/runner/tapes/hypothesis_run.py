@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 
-from superlevel.runner.cases.codec import fingerprint
 from superlevel.runner.cases.sources import Drawn, Enough, sample
 from superlevel.runner.checks.examiner import CaseOutcome
 from superlevel.runner.guards import Stuck
@@ -49,7 +48,7 @@ class HypothesisRun:
 
     def _shrink(self, drawn: Drawn, found: Attempt) -> bool:
         self._shrinking_steps += 1
-        if fingerprint(drawn.case) == fingerprint(found.drawn.case):
+        if found.has_case_of(drawn):
             return True
         outcome = self.explorer.examiner.examine(drawn.case)
         if outcome and outcome.fails_like(found.outcome):

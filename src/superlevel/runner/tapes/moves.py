@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from superlevel.runner.cases.sources import Drawn
 from superlevel.runner.tapes.edits import reindexed, with_entry, with_levels
-from superlevel.strategies.choices import Grid, Key, Levels, Tape
 from superlevel.strategies.scales import Scale, Weights
+from superlevel.strategies.tape import Grid, Key, Tape
+from superlevel.strategies.textures import Levels
 
 
 def offspring(members: Sequence[Drawn], chance: random.Random) -> tuple[Tape, bytes]:

@@ -24,8 +24,9 @@ from superlevel.runner.tapes.attempts import Attempt, Explorer, is_final, worse
 from superlevel.runner.tapes.budget import tries_in
 from superlevel.runner.tapes.climbing import wander
 from superlevel.runner.tapes.hypothesis_run import HypothesisRun
-from superlevel.runner.tapes.shrinking import SHRINKING_SECONDS, shrunk, simplify_tightest
-from superlevel.strategies.choices import Tape
+from superlevel.runner.tapes.shrinking import SHRINKING_SECONDS, shrunk
+from superlevel.runner.tapes.tightest import simplify_tightest
+from superlevel.strategies.tape import Tape
 
 _ROUND = 3000  # tries
 _SMALLEST_CASES, _PER_SMALL_SHAPE = 250, 128

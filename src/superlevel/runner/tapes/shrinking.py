@@ -5,22 +5,21 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 
-from superlevel.runner.cases.codec import encode_choices, fingerprint
+from superlevel.runner.cases.codec import encode_choices
 from superlevel.runner.cases.sources import Drawn, Enough, shrink_noise
 from superlevel.runner.checks.examiner import Examiner
-from superlevel.runner.checks.tally import Closest, Tally, closest_in
 from superlevel.runner.guards import Stuck
 from superlevel.runner.results import Result
 from superlevel.runner.tapes import edits
 from superlevel.runner.tapes.attempts import Attempt, Explorer
 from superlevel.runner.tapes.climbing import Objective, climb
-from superlevel.strategies.choices import Key, Tape
 from superlevel.strategies.scales import FINE
+from superlevel.strategies.tape import Key, Tape
 
 SHRINKING_SECONDS = 10
 _MOST_FOREIGN_TRIES, _FOREIGN_SECONDS = 2000, 1.0
 _TRIES_PER_DELETION, _MOST_TRIES_AT_A_SMALLER_SHAPE = 300, 3000
-_MOST_TRIES, _TRIES_TO_DEEPEN, _TRIES_FOR_TIGHTEST = 20_000, 120, 400
+_MOST_TRIES, _TRIES_TO_DEEPEN = 20_000, 120
 
 
 class TapeShrinker:
@@ -53,28 +52,24 @@ class TapeShrinker:
         """Reproduce a case of Hypothesis's from its tape, so that the tape can be edited."""
         if self.best.drawn.noise is None:
             attempt = self.explorer.attempt(self.best.drawn.tape)
-            if attempt and fingerprint(attempt.drawn.case) == fingerprint(self.best.drawn.case):
+            if attempt and attempt.has_case_of(self.best.drawn):
                 self.best = attempt
         return self.best.drawn.noise is not None
 
     def _deepen(self) -> None:
         """A climb stops where the claim first fails, and there no number can be rounded."""
         failure, tape = self.best.outcome.evidence.failure, self.best.drawn.tape
-        if (
-            failure
-            and failure.slacks
-            and any((g.levels >= FINE).any() for g in tape.grids.values())
-        ):
-            goal = Objective(abs(min(failure.slacks).share) < 1, failure.description)
+        has_long_numbers = any((grid.levels >= FINE).any() for grid in tape.grids.values())
+        if not (failure and failure.slacks and has_long_numbers):
+            return
+        goal = Objective(abs(min(failure.slacks).share) < 1, failure.description)
 
-            def admits(attempt: Attempt) -> bool:
-                return self.keeps(attempt) and edits.shape(attempt.drawn.tape) <= edits.shape(tape)
+        def admits(attempt: Attempt) -> bool:
+            return self.keeps(attempt) and edits.shape(attempt.drawn.tape) <= edits.shape(tape)
 
-            for attempt in islice(
-                climb(self.explorer, [self.best], goal, admits), _TRIES_TO_DEEPEN
-            ):
-                if attempt and admits(attempt) and goal.margin(attempt) < goal.margin(self.best):
-                    self.best = attempt
+        for attempt in islice(climb(self.explorer, [self.best], goal, admits), _TRIES_TO_DEEPEN):
+            if attempt and admits(attempt) and goal.margin(attempt) < goal.margin(self.best):
+                self.best = attempt
 
     def _accept(self, attempt: Attempt | None) -> bool:
         if attempt and self.keeps(attempt) and attempt.size < self.best.size:
@@ -120,9 +115,7 @@ class TapeShrinker:
             attempt = explorer.judge(drawn)
             if not (attempt and self.keeps(attempt)):
                 return False
-            self.best = (
-                start if fingerprint(drawn.case) == fingerprint(start.drawn.case) else attempt
-            )
+            self.best = start if attempt.has_case_of(start.drawn) else attempt
             return True
 
         if not start.drawn.noise:
@@ -158,9 +151,7 @@ def shrunk(examiner: Examiner, found: Attempt, deadline: float) -> Result:
     interrupted, finished, failing = False, True, found.outcome
     if failing.cause is not Stuck:
         explorer = Explorer(examiner, examiner.own_seed, deadline)
-        shrinker = TapeShrinker(
-            explorer, found, lambda attempt: attempt.outcome.fails_like(failing)
-        )
+        shrinker = TapeShrinker(explorer, found, lambda each: each.outcome.fails_like(failing))
         try:
             finished = shrinker.run()
         except KeyboardInterrupt:
@@ -175,33 +166,3 @@ def shrunk(examiner: Examiner, found: Attempt, deadline: float) -> Result:
     if not finished:
         result.remarks.append("Shrinking ran out of time, so a smaller case may exist.")
     return result
-
-
-def simplify_tightest(examiner: Examiner, tally: Tally, deadline: float) -> None:
-    """Trade the long numbers that a climb leaves for plain ones, at nearly the same ratio."""
-    tally.keep_tightest()
-    explorer = Explorer(examiner, examiner.own_seed, deadline)
-    for description, closest in tally.closest.items():
-        explorer.allowance = _TRIES_FOR_TIGHTEST // len(tally.closest)
-        with suppress(Enough):
-            tally.closest[description] = _plainer(explorer, description, closest)
-
-
-def _plainer(explorer: Explorer, description: str, closest: Closest) -> Closest:
-    def keeps(attempt: Attempt) -> bool:
-        outcome = attempt.outcome
-        other = closest_in(outcome, None).get(description)
-        if not other or outcome.verdict != "held" or not outcome.evidence.is_nontrivial:
-            return False
-        if closest.slack.share == 1:
-            return other.slack[:2] <= closest.slack[:2]
-        return other.slack.share <= closest.slack.share * 1.01 + 1e-4
-
-    start = closest.drawn and explorer.attempt(closest.drawn.tape, closest.drawn.noise)
-    if not start or not keeps(start):
-        return closest
-    shrinker, tries = TapeShrinker(explorer, start, keeps), int(explorer.allowance)
-    with suppress(Enough):
-        shrinker.simplify()
-    shrinker.shrink_foreign(tries // 2)
-    return closest_in(shrinker.best.outcome, shrinker.best.drawn)[description]
