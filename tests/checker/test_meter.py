@@ -138,6 +138,12 @@ def test_memory_is_asked_for_wherever_one_number_lengthens_many(name, monkeypatc
     assert "grow too long" in refusal(GROWING[name])
 
 
+def test_the_sums_of_all_layers_must_fit_together(monkeypatch):
+    monkeypatch.setattr(meter, "MAX_BITS_HELD", 120_000)
+    Network(ones(100, 1), 1, [ones(2, 1)] * 2)
+    assert "grow too long" in refusal(Network, ones(100, 1), 1, [ones(2, 1)] * 3)
+
+
 RING, MANY = read_model(cycle(1000)), Vector([1] * 1000)
 WORK = {
     "expectations": lambda: list(RING.expectations([0] * 1000, range(1000))),

@@ -10,7 +10,7 @@ from superlevel import checker
 from superlevel.checker.mdp import flows
 from superlevel.checker.mdp.cover import Family
 from superlevel.checker.mdp.model import read_model
-from superlevel.checker.mdp.policies import read_policy
+from superlevel.checker.mdp.policies import read_aliased, read_policy
 from superlevel.checker.mdp.vectors import Vector, read_distribution, read_probabilities
 from superlevel.tabular import MDP
 from superlevel.tabular.connectedness.gaps import minimax_gap
@@ -156,3 +156,8 @@ def test_a_wall_does_not_part_a_policy_from_itself(end):
         "witness.occupancies": [written["witness"]["occupancies"][end]] * 2,
     }
     assert "opposite sides" in refusal(checker.check, changed(tie, twice))
+
+
+def test_every_aliased_state_offers_the_same_actions():
+    model = read_model(MDP([[{0: 1}] * count for count in (2, 2, 1)]).model_document())
+    assert "same actions" in refusal(read_aliased, model, [0, 1, 2])

@@ -191,6 +191,10 @@ FORGERIES = {
         NEVER,
     ),
     "a goal counted from the end": (total(lone(1), [0], {"until": [-1]}, value=[0]), "until"),
+    "a goal listed twice, before another": (
+        total(onto(1, 1), [0, 1], {"until": [0, 0, 1]}, value=[0]),
+        "rising",
+    ),
     "a goal listed twice": (total(lone(1), [0], {"until": [0, 0]}, value=[0]), "rising"),
     "a free loop called oscillating": (no_total(lone(0), [0], [0]), "earns nothing"),
     "a gain called oscillating": (no_total(lone(1), [0], [0]), "average 0"),

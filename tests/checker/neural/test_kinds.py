@@ -323,11 +323,13 @@ def test_the_side_of_a_wall_in_the_last_layer_is_that_of_the_log_odds():
 def test_the_sides_of_a_wall_in_the_last_layer_agree_with_softmax():
     def leaning(weights):
         """Whether state 0, of feature -1, plays action 0 more than state 1, of feature 0."""
-        plays = [scipy.special.softmax([x * weights[0] + 1, x * weights[1]])[0] for x in (-1, 0)]
+        plays = [
+            scipy.special.softmax([x * weights[0] + 1, x * weights[1] + 3])[0] for x in (-1, 0)
+        ]
         return plays[0] > plays[1]
 
     for pair in product(permutations([-2, 1, 3], 2), repeat=2):
-        ends = {"problem.networks": [[matrix(weights, [1, 0])] for weights in pair]}
+        ends = {"problem.networks": [[matrix(weights, [1, 3])] for weights in pair]}
         complaint = refusal(checker.check, forged("affine", ends | LOW))
         crosses = leaning(pair[0]) != leaning(pair[1])
         assert ("Bellman" if crosses else "opposite sides") in complaint

@@ -71,3 +71,10 @@ def test_a_selector_passes_on_one_sum_fewer_than_there_are_actions():
     wide = Network(matrix([1]), 0, [matrix([1, -1], [0, 0]), matrix([1, 0], [0, 0], [0, 0])])
     for network in narrow, wide:
         network.check_invertible(network.read_section(section))
+
+
+def test_a_steer_is_pulled_back_to_a_control_layer_above_the_first():
+    network = Network(matrix([1]), 1, [matrix([2], [0])] * 3 + [matrix([0, 0], [0, 0])])
+    inverses = [matrix([0], [1]), matrix([1], denominator=2)]
+    network.follow({"steer": 2, "to": matrix([10]), "biases": matrix([0, 0]), "inverses": inverses})
+    assert [sums.rows for sums in network.sums[:3]] == [[[2]], [[5]], [[10]]]

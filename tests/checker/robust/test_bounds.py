@@ -299,7 +299,9 @@ def test_the_bounds_on_steps_and_on_distance_are_nearly_attained():
     assert distance <= imbalance(kernel, [0, whole], steps) < distance * Fraction(102, 100)
 
 
-def test_the_largest_entry_of_a_ball():
+def test_the_largest_entry_of_a_set():
+    assert read_set({"vertices": [exactly(1, 0), exactly(0, -3)]}, 2).largest_entry() == 3
+    assert read_set({"lower": exactly(1, -3), "upper": exactly(2, 0)}, 2).largest_entry() == 3
     assert read_set({"center": exactly(1, -3), "radius": 2, "norm": "2"}, 2).largest_entry() == 5
 
 
@@ -362,3 +364,31 @@ def test_the_steps_home_are_the_targets_own(slow):
     witness = {"home": {"state": 0, "steps": [0, 10]}, "hitting": []}
     RoundedTarget(checked_attack(mdp, [0, 1 - slow], 0), witness)
     assert "too small" in refusal(RoundedTarget, checked_attack(mdp, [0, slow], 0), witness)
+
+
+def test_a_member_takes_nothing_from_any_tight_neighbour():
+    forged = refusal(cone_at_repeat([1, 2], None).check_member, Vector([0] * 4), fine(0, 1, -1, 0))
+    assert "outside the cone" in forged
+
+
+def test_the_floor_in_a_box_knows_that_a_tight_choice_only_gains():
+    on_tight, prices = Vector([0, 1, 1, 0], 2), {"bias": fine(0, 0), "gain": 0}
+    assert -WIDTH < cone_at_repeat([1, 2], (-9, 9)).floor(on_tight, prices) <= 0
+
+
+@pytest.mark.parametrize("wrong", [0, 2])
+def test_rounded_hitting_times_are_near_in_every_state(wrong):
+    star = checked_attack(MDP([[{1: 1}], [{0: HALF, 2: HALF}], [{1: 1}]]), [0] * 3, TENTH)
+    target = RoundedTarget(star, {"home": {"state": 1, "steps": [2, 0, 2]}, "hitting": []})
+    times = [100, 0, 100]
+    [(shortest, longest)] = target.return_times(1, Vector(times, 100))
+    assert shortest <= 2 <= longest
+    times[wrong] = 300
+    assert "too far" in refusal(list, target.return_times(1, Vector(times, 100)))
+
+
+def test_an_enclosure_allows_for_the_targets_largest_residual():
+    """This potential is exact in state 0 only. Each neighbour's true advantage is -1."""
+    target, potential = cone_at_repeat([], None).target, {"bias": fine(0, 4), "gain": 2}
+    lows, highs = target.advantages(target.attack.reward, potential, Fraction(0))
+    assert all(lows[c] <= -1 <= highs[c] for c in (1, 2))
