@@ -2,8 +2,11 @@
 code with what it checks. certificates/FORMAT.md gives the format and the lemma behind each rule.
 """
 
+from collections.abc import Callable
 from decimal import DecimalException
+from functools import cache
 from importlib import import_module
+from typing import Any
 
 from . import meter
 from .reading import fields
@@ -57,16 +60,21 @@ def check(certificate: object) -> str:
     version, kind, problem, witness = fields(
         certificate, "the certificate", "format", "kind", "problem", "witness"
     )
-    need(type(version) is int, f"format must be {FORMAT}")
-    upgrade = "; `superlevel check OLD --certificate NEW` translates format 1" * (version == 1)
-    need(version == FORMAT, f"format must be {FORMAT}{upgrade}")
+    if type(version) is not int or version != FORMAT:
+        upgrade = "`superlevel check OLD --certificate NEW` translates format 1"
+        raise Invalid(f"format must be {FORMAT}; {upgrade}")
     need(type(kind) is str and kind in KINDS, "kind is not one that this checker knows")
-    module, name = KINDS[kind]
-    rule = getattr(import_module(module, __name__), name)
     try:
         with meter.metered(meter.SHORT_BUDGET if "lemma/" in kind else meter.LONG_BUDGET):
-            return str(rule(problem, witness))
+            return _rule(kind)(problem, witness)
     except DecimalException:
         raise Invalid("a number is too large or too small to enclose") from None
     except RecursionError:
         raise Invalid("the certificate is nested too deeply") from None
+
+
+@cache
+def _rule(kind: str) -> Callable[[Any, Any], str]:
+    module, name = KINDS[kind]
+    rule: Callable[[Any, Any], str] = getattr(import_module(module, __name__), name)
+    return rule
