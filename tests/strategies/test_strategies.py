@@ -1,12 +1,14 @@
 import itertools
 import random
 from fractions import Fraction
+from importlib.metadata import version
 
 import numpy as np
 import pytest
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
+from packaging.version import Version
 
 from superlevel import gain, strategies
 from superlevel.strategies.choices import Choices
@@ -188,6 +190,10 @@ def test_plain_hypothesis_shrinks_the_size():
     assert (smallest.states, smallest.actions) == (2, 1)
 
 
+@pytest.mark.xfail(
+    Version(version("hypothesis")) < Version("6.179"),
+    reason="6.140 uses up its 500 shrinks byte by byte, and averages just 8 of 10",
+)
 def test_plain_hypothesis_mostly_shrinks_the_midpoint_conjecture_to_two_by_two():
     def is_worse(case):
         mdp, one, other = case
