@@ -392,3 +392,11 @@ def test_an_enclosure_allows_for_the_targets_largest_residual():
     target, potential = cone_at_repeat([], None).target, {"bias": fine(0, 4), "gain": 2}
     lows, highs = target.advantages(target.attack.reward, potential, Fraction(0))
     assert all(lows[c] <= -1 <= highs[c] for c in (1, 2))
+
+
+@pytest.mark.parametrize("choice", [0, 3])
+def test_an_attack_raises_no_reward_off_the_target(choice):
+    rewards = numbers(example("attack").problem["rewards"])
+    rewards[choice] = 0
+    forged = changed(example("attack"), {"problem.rewards": exactly(*rewards)})
+    assert "is raised" in refusal(checker.check, forged)
