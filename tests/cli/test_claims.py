@@ -146,6 +146,7 @@ def test_bad_input_gets_one_message(command, arguments, content, words):
     ("case", "words"),
     [
         ([{"record": "Path", "fields": {}}], "does not have"),
+        ({"record": "Path", "fields": {"name": 1}}, "does not have"),
         ({"record": "Evidence", "fields": {"nothing": 1}}, "malformed"),
         ({"mdp": {"transitions": [[["1/2"]]], "rewards": [[0]]}}, "sums to 1/2"),
         (0.5, "no known kind"),

@@ -101,7 +101,9 @@ def decode(encoded: Any, entry: Entry) -> Any:
     try:
         match encoded:
             case {"record": str(name), "fields": dict(fields)}:
-                if isinstance(entry.claim.check, NamedCheck) and not _record_type(name, namespace):
+                check = entry.claim.check
+                are_inputs = isinstance(check, NamedCheck) and fields.keys() & check.names
+                if are_inputs and not _record_type(name, namespace):
                     return {key: _decode(item, namespace) for key, item in fields.items()}
         return _decode(encoded, namespace)
     except InputError:
