@@ -25,16 +25,16 @@ def said_at_release(path):
 
 
 def numbers(statement):
+    """Those that it states, and its digest; not those inside its formulas."""
     words, _, digest = IN_A_FORMULA.sub("", statement).rpartition(" [problem SHA-256 ")
-    return {*NUMBER.findall(words), digest}
+    return {*NUMBER.findall(words.partition(" Each of these holds")[0]), digest}
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_sample_states_the_same_numbers(path):
     result = superlevel.check(path)
     assert result.valid, result
-    values = result.statement.partition(" Each of these holds")[0] + result.statement[-84:]
-    assert numbers(said_at_release(path)) <= numbers(values)
+    assert numbers(said_at_release(path)) <= numbers(result.statement)
 
 
 @pytest.mark.parametrize("version", range(1, checker.FORMAT + 1))

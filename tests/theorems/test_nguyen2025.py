@@ -9,11 +9,11 @@ import pytest
 
 from superlevel import Evidence
 from superlevel.episodic import Adversary, backward, best_policy, corruption, fork
+from superlevel.theorems.nguyen2025 import explicit_bound
 from superlevel.theorems.nguyen2025._errors import error_sum
 from superlevel.theorems.nguyen2025._experiments import VAULT, Played, tail
 from superlevel.theorems.nguyen2025._instances import FORK, ONE_BONUS, ONE_DETOUR
 from superlevel.theorems.nguyen2025.corruption_level import CYCLES
-from superlevel.theorems.nguyen2025.explicit_bound import explicit_bound
 from superlevel.theorems.nguyen2025.lemma_5_1_sharp import WITNESSES
 from superlevel.theorems.nguyen2025.lower_bound import Solver
 
@@ -91,7 +91,7 @@ def test_the_explicit_bound_says_something_on_the_fork_from_about_2_to_the_25():
             times * backward(layout, adversary.kernels[k], adversary.losses[i], highest).v[0]
             for (k, i), times in adversary.counts.items()
         )
-        explicit_bound.check((layout, 2**power, 96), evidence := Evidence())
+        explicit_bound.explicit_bound.check((layout, 2**power, 96), evidence := Evidence())
         bound = evidence.conclusions[-1].right
         shares.append(float(bound) / (worst - best_policy(adversary).value))
     assert shares[0] > 1 > shares[1]

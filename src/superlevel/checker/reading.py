@@ -5,15 +5,11 @@ integer or "p/q". A certificate checked in memory may also hold Fractions.
 """
 
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from .meter import need_memory
 from .refusal import Invalid, need
-
-Vector = tuple[list[int], int]  # integer numerators over one positive denominator
 
 MAX_DIGITS = 1_000_000
 _INTEGER = re.compile(r"(-?)(?:0x([0-9a-f]+)|([0-9]+))")
@@ -21,22 +17,27 @@ _INTEGER = re.compile(r"(-?)(?:0x([0-9a-f]+)|([0-9]+))")
 
 def fields(value: Any, where: str, *names: str, optional: tuple[str, ...] = ()) -> list[Any]:
     """The values of exactly these keys, in order; None for an optional key that is absent."""
-    need(type(value) is dict, f"{where} must be an object")
+    if type(value) is not dict:
+        raise Invalid(f"{where} must be an object")
     for name in names:
-        need(name in value, f"{where} lacks the field '{name}'")
+        if name not in value:
+            raise Invalid(f"{where} lacks the field '{name}'")
     for name, item in value.items():
-        need(name in names or name in optional, f"{where} has an unknown field {name[:40]!a}")
-        need(item is not None, f"{where} has null for '{name}'")
-    return [value.get(name) for name in names + optional]
+        if name not in names and name not in optional:
+            raise Invalid(f"{where} has an unknown field {name[:40]!a}")
+        if item is None:
+            raise Invalid(f"{where} has null for '{name}'")
+    return list(map(value.get, names + optional))
 
 
 def items(value: Any, where: str, length: int | None = None) -> list[Any]:
     """A list of this length or, if none is given, a list that is not empty."""
-    need(type(value) in (list, tuple), f"{where} must be a list")
-    if length is None:
-        need(len(value) > 0, f"{where} is empty")
-    else:
-        need(len(value) == length, f"{where} has {len(value)} items, not {length}")
+    if type(value) not in (list, tuple):
+        raise Invalid(f"{where} must be a list")
+    if length is None and not value:
+        raise Invalid(f"{where} is empty")
+    if length is not None and len(value) != length:
+        raise Invalid(f"{where} has {len(value)} items, not {length}")
     return value if type(value) is list else list(value)
 
 
@@ -88,28 +89,12 @@ def rationals(value: Any, where: str, length: int | None = None) -> list[Fractio
     ]
 
 
-def vector(value: Any, where: str, length: int | None = None) -> Vector:
+def vector(value: Any, where: str, length: int | None = None) -> tuple[list[int], int]:
+    """Integer numerators over one positive denominator."""
     numerators, denominator = fields(value, where, "numerators", "denominator")
     scale = integer(denominator, f"{where}.denominator")
     need(scale > 0, f"{where}.denominator must be positive")
     return integers(numerators, f"{where}.numerators", length), scale
-
-
-def fractions(value: Any, where: str, length: int | None = None) -> list[Fraction]:
-    """A vector, entry by entry."""
-    numerators, denominator = vector(value, where, length)
-    need_memory(len(numerators), denominator.bit_length())
-    return [Fraction(n, denominator) for n in numerators]
-
-
-def need_distribution(values: Sequence[Fraction], where: str) -> None:
-    need(min(values) >= 0 and sum(values) == 1, f"{where} is not a probability distribution")
-
-
-def distribution(value: Any, where: str, length: int) -> Vector:
-    shares, whole = vector(value, where, length)
-    need(min(shares) >= 0 and sum(shares) == whole, f"{where} is not a distribution")
-    return shares, whole
 
 
 def discount_factor(value: Any) -> Fraction:

@@ -13,7 +13,6 @@ from superlevel.checker import Invalid
 from superlevel.checker.lemma import sorts
 from superlevel.checker.lemma.instance import Sizes
 from superlevel.checker.lemma.sorts import Sort
-from superlevel.checker.reading import need_distribution
 from superlevel.errors import InputError
 from superlevel.exact.numbers import rational
 from superlevel.notation.balls import Ball
@@ -103,9 +102,9 @@ def quantity(value: Any, wanted: Sort | None = None, is_kernel: bool = False) ->
     if sort == sorts.FEATURES:
         axes.reverse()
     elif sort.over:
-        with _as_input_error():
-            for row in table.reshape(-1, table.shape[-1]):
-                need_distribution(list(row), "a row of a kernel")
+        rows = table.reshape(-1, table.shape[-1])
+        if any(min(row) < 0 or sum(row) != 1 for row in rows):
+            raise InputError("a row of a kernel is not a probability distribution")
     sizes = _merged([{axis: n} for axis, n in zip(axes, table.shape, strict=True)])
     return Quantity(to_array(table, sort), sort, sizes)
 
