@@ -35,7 +35,7 @@ def test_the_tutorials_commands_print_what_it_shows(command):
             assert re.search(pattern, re.sub(" +", " ", finished.out)), f"{line}\n{finished.out}"
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "certificates/FORMAT.md"], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("certificates/*.md")], ids=lambda p: p.name)
 def test_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
