@@ -23,22 +23,21 @@ class Bellman:
         self.model, self.reward, self.unit, self.weighted = model, reward, unit, weighted
         self.short, self.long = sorted((longest(reward), unit.bit_length()))
 
-    def residuals(
-        self, choices: Sequence[int], ahead: list[int], here: list[int]
-    ) -> Iterator[tuple[int, int]]:
-        """For each choice, reward + E ahead(next) - here(state), as a numerator over its total."""
-        model, reward, unit, weighted = self.model, self.reward, self.unit, self.weighted
+    def residuals(self, choices: Sequence[int], ahead: list[int], here: list[int]) -> Iterator[int]:
+        """For each choice, its total times: reward + E ahead(next) - here(state)."""
+        model, reward, unit, state = self.model, self.reward, self.unit, self.model.state
         bits = max(self.long, longest(here))
         meter.pay_for_products(len(choices), bits, model.bits + self.short)
-        state = model.state
-        for c, (onward, total) in zip(choices, model.expectations(ahead, choices), strict=True):
-            earned = reward[c] if weighted else total * reward[c]
-            yield unit * earned + onward - total * here[state[c]], total
+        means = zip(choices, model.expectations(ahead, choices), strict=True)
+        if self.weighted:
+            return (unit * reward[c] + mean - total * here[state[c]] for c, (mean, total) in means)
+        return (mean + total * (unit * reward[c] - here[state[c]]) for c, (mean, total) in means)
 
     def signs(self, choices: Sequence[int], ahead: list[int], here: list[int]) -> list[int]:
         """Only these are kept, since the residuals of a large model may not fit in memory."""
-        residuals = self.residuals(choices, ahead, here)
-        return [1 if numerator > 0 else -1 if numerator else 0 for numerator, _ in residuals]
+        if not choices:
+            return []
+        return [1 if x > 0 else -1 if x else 0 for x in self.residuals(choices, ahead, here)]
 
 
 def advantage_ratios(
@@ -47,8 +46,9 @@ def advantage_ratios(
     """For each choice, r + P h - h - g as a numerator over its total; and a further denominator."""
     (r, h, [g]), denominator = aligned(reward, bias, constant(gain, 1))
     meter.need_memory(model.choices, longest([g, *h]) + model.bits)
-    residuals = Bellman(model, r).residuals(range(model.choices), h, [x + g for x in h])
-    return list(residuals), denominator
+    choices = range(model.choices)
+    residuals = Bellman(model, r).residuals(choices, h, [x + g for x in h])
+    return list(zip(residuals, map(model.total, choices), strict=True)), denominator
 
 
 def advantages(model: Model, reward: Vector, bias: Vector, gain: Fraction = Fraction(0)) -> Vector:

@@ -25,10 +25,11 @@ def horizon(problem: Any, witness: Any) -> str:
     policy, replaced = _last_policy(asked, steps)
     best = max if asked.bound.side == UPPER else min
     bound = attained = [0] * model.states
+    totals = scaled(list(map(model.total, range(model.choices))), asked.discount.denominator)
     for step in meter.paced(range(steps)[::-1]):
-        by_choice = _step_back(asked, asked.bound.choices, asked.bound.side, bound)
+        by_choice = _step_back(asked, asked.bound.choices, asked.bound.side, bound, totals)
         bound = [best(by_choice[low:high]) for low, high in pairwise(model.first_choice)]
-        attained = _step_back(asked, policy, asked.attained.side, attained)
+        attained = _step_back(asked, policy, asked.attained.side, attained, totals)
         for choice in replaced.get(step, ()):
             policy[model.state[choice]] = choice
     for found, (_, side, claimed) in (bound, asked.bound), (attained, asked.attained):
@@ -57,10 +58,15 @@ def _last_policy(asked: Question, steps: int) -> tuple[list[int], dict[int, list
     return policy, replaced
 
 
-def _step_back(asked: Question, choices: Sequence[int], side: int, value: list[int]) -> list[int]:
-    """For each choice, r + discount P value: rounded up for an upper bound, and else down."""
-    top, bottom = asked.discount.as_integer_ratio()
-    sums = asked.bellman.residuals(choices, scaled(value, top), [0] * len(value))
+def _step_back(
+    asked: Question, choices: Sequence[int], side: int, value: list[int], totals: list[int]
+) -> list[int]:
+    """For each choice, r + discount P value: rounded up for an upper bound, and else down.
+
+    `totals` are the choices' totals, times the discount's denominator.
+    """
+    ahead = scaled(value, asked.discount.numerator)
+    sums = zip(choices, asked.bellman.residuals(choices, ahead, [0] * len(value)), strict=True)
     if side == UPPER:
-        return [-(-numerator // (bottom * total)) for numerator, total in sums]
-    return [numerator // (bottom * total) for numerator, total in sums]
+        return [-(-numerator // totals[c]) for c, numerator in sums]
+    return [numerator // totals[c] for c, numerator in sums]

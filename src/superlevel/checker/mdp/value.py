@@ -23,10 +23,13 @@ def gain(problem: Any, witness: Any) -> str:
     potential, rank, policy_rank, offset = asked.extra
     potential, state = asked.per_state(potential, "potential"), asked.model.state
     recurring = asked.recurring(asked.bound.choices, rank, "rank")
-    followed = [c for c in recurring if asked.policy[state[c]] == c]
+    followed = asked.policy
+    if rank is not None:
+        followed = [c for c in recurring if asked.policy[state[c]] == c]
     followed_for_ever = asked.recurring(followed, policy_rank, "policy_rank")
-    _check_gain(asked, asked.bound, recurring, potential)
-    _check_gain(asked, asked.attained, followed_for_ever, potential)
+    of_bound = _check_gain(asked, asked.bound, recurring, potential, [])
+    known = of_bound if asked.exact and len(of_bound) == asked.model.choices else []
+    _check_gain(asked, asked.attained, followed_for_ever, potential, known)
     if offset is None:
         return asked.statement("gain")
 
@@ -42,10 +45,13 @@ def gain(problem: Any, witness: Any) -> str:
     return f"{asked.statement('gain')}; {bias} in state 0"
 
 
-def _check_gain(asked: Question, half: Half, recurring: Sequence[int], h: list[int]) -> None:
+def _check_gain(
+    asked: Question, half: Half, recurring: Sequence[int], h: list[int], known: list[int]
+) -> list[int]:
     """For an upper bound g: P g <= g, and r + P h <= g + h for each choice that may recur.
 
     In a recurrent class P g = g, and the mean of the second inequality bounds the class's gain.
+    Gives the signs of that inequality. `known` has them for every choice, unless it is empty.
     """
     choices, side, g = half
     if not is_constant(g):
@@ -53,8 +59,12 @@ def _check_gain(asked: Question, half: Half, recurring: Sequence[int], h: list[i
         asked.check_signs(choices, side, drift, "for its successors the gain")
         level = {c for c, sign in zip(choices, drift, strict=True) if sign == 0}
         recurring = [c for c in recurring if c in level]
-    signs = asked.bellman.signs(recurring, h, list(map(add, g, h)) if any(g) else h)
+    if known:
+        signs = [known[c] for c in recurring]
+    else:
+        signs = asked.bellman.signs(recurring, h, list(map(add, g, h)) if any(g) else h)
     asked.check_signs(recurring, side, signs, "for the potential the gain")
+    return signs
 
 
 def _unrewarded(asked: Question) -> Bellman:
