@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import superlevel
@@ -93,6 +93,16 @@ def test_tuples_dicts_and_records_all_give_inputs(case, tmp_path):
         evidence.conclude("x < y", x, "<", y)
 
     assert verified(ordered, tmp_path).verdict == "held"
+
+
+@pytest.mark.parametrize("failing", [example(x=7, y=3), example(7, 3)])
+def test_an_example_gives_inputs_as_it_does_to_hypothesis(failing, tmp_path):
+    @claim(inputs(x=st.integers(0, 50), y=st.integers(51, 99)))
+    @failing
+    def ordered(evidence, x, y):
+        evidence.conclude("x < y", x, "<", y)
+
+    assert verified(ordered, tmp_path).case == {"x": 7, "y": 3}
 
 
 def test_an_assumption_may_bring_its_own_check(tmp_path):

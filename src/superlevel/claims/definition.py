@@ -106,6 +106,10 @@ class Claim:
     def fixed_cases(self) -> list[Any]:
         """The `given` cases, and those of `@example`."""
         examples = [each for each in self.hypothesis_explicit_examples if not each.raises]
+        if isinstance(self.check, NamedCheck):
+            names = self.check.names[1:]
+            named = (dict(zip(names, each.args, strict=False)) | each.kwargs for each in examples)
+            return [*self.given, *named]
         arguments = [(*each.args, *each.kwargs.values()) for each in examples]
         if any(len(values) != 1 for values in arguments):
             raise InputError("`@example` on a claim takes the whole case as its one argument")
