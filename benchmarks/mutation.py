@@ -45,7 +45,7 @@ MODEL_TESTS = [
     *(f"checker/{name}" for name in ("mdp", "robust", "neural", "test_meter.py")),
     *(f"tabular/test_{name}.py" for name in ("paths", "ascents", "walls_and_gaps")),
 ]
-STATEMENT_TESTS = ["checker/tables", "checker/episodic", "certificate"]
+STATEMENT_TESTS = ["checker/tables", "checker/episodic", "certificate", "episodic/test_bound.py"]
 TESTS_OF = {
     ".": ["checker"],
     "lemma": ["checker/lemma", "prover"],
