@@ -11,8 +11,9 @@ from typing import Any
 from superlevel import checker
 from superlevel.certificate import Certificate, episodic, games
 from superlevel.checker.episodic.model import MAX_HORIZON
+from superlevel.checker.mdp.chain import mixed_row
 from superlevel.checker.mdp.model import read_model
-from superlevel.checker.reading import fields, integers, items, vector
+from superlevel.checker.reading import fields, integer, integers, items, vector
 from superlevel.checker.refusal import need
 from superlevel.checker.robust.attack import target_choices
 
@@ -69,7 +70,7 @@ def _error_sum(problem: Any, witness: Any) -> Certificate:
     run, (listed, measure, constant) = _run(problem, "reference", "measure", "constant")
     need(type(measure) is str and measure in episodic.MEASURES, "measure is not one that is known")
     sizes = _layers(run["adversary"])
-    [actions] = integers([run["adversary"].get("actions")], "actions")
+    actions = integer(run["adversary"].get("actions"), "actions")
     need(min(*sizes, actions) >= 1, "layers and actions must be positive")
     need(max(*sizes, actions) < 2**30, "layers or actions is too large")
     entries = actions * sum(here * there for here, there in pairwise(sizes))
@@ -116,10 +117,8 @@ def _neighbours(problem: Any, witness: Any) -> Certificate:
     need(few, f"this kind takes at most {_MOST_STATES} states and {_MOST_POLICIES} policies")
     kernel = []
     for choice in range(model.choices):
-        row = [0] * model.states
-        for t, weight in zip(model.successors(choice), model.weights(choice), strict=True):
-            row[t] += weight
-        kernel.append([weight and f"{weight:#x}/{sum(row):#x}" for weight in row])
+        row, total = mixed_row(model, {choice: 1}), model.total(choice)
+        kernel.append([f"{row[t]:#x}/{total:#x}" if t in row else 0 for t in range(model.states)])
     choices = [list(model.choices_of(s)) for s in range(model.states)]
     listed, target = _fractions(rewards, "rewards"), target_choices(model, actions)
     return games.neighbours(kernel, choices, listed, target, occupancies, multipliers)
