@@ -62,4 +62,9 @@ class _Copier:
 
 
 def _folder(function: FunctionType) -> Path:
-    return Path(function.__globals__.get("__file__", "")).parent
+    return _parent(function.__globals__.get("__file__", ""))
+
+
+@cache  # asked of every function that a module can see, for each of its mutants
+def _parent(file: str) -> Path:
+    return Path(file).parent
