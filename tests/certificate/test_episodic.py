@@ -8,17 +8,14 @@ import pytest
 from superlevel import checker
 from superlevel.episodic import Episode, History, Layout, Reconstruction, ladder, play
 from support.episodic_oracle import still_true
-from support.statements import assert_translated_soundly, checked, edited, retired, values_in
+from support.forging import edited, numerators
+from support.statements import assert_translated_soundly, checked, retired, values_in
 
 KINDS = [
     *("decomposition", "regret-bound", "error-sum", "undilated", "memory"),
     *("unshifted-weights", "uncovered-bias"),
 ]
 A = "problem.adversary"
-
-
-def vector(*numerators, over=1):
-    return {"numerators": list(numerators), "denominator": over}
 
 
 def said(kind, changes):
@@ -57,10 +54,14 @@ FORGERIES = [
     ("regret-bound", {"problem.eta": "-1"}, "this is false"),
     ("error-sum", {"problem.measure": "maximum"}, "> constant"),
     ("error-sum", {"problem.measure": []}, "not one that is known"),
-    ("error-sum", {"witness.dual": vector(*[0] * 24), "witness.bounds.0": "0"}, "C_lower == C_up"),
+    (
+        "error-sum",
+        {"witness.dual": numerators(*[0] * 24), "witness.bounds.0": "0"},
+        "C_lower == C_up",
+    ),
     ("error-sum", {"problem.reference.numerators.4": 2}, "a kernel has a row"),
-    ("undilated", {"problem.local_bonuses": vector(1, 1)}, "W_next"),
-    ("undilated", {"problem.bonuses": vector(2, 2, 1, 1)}, "BONUS > DIL"),
+    ("undilated", {"problem.local_bonuses": numerators(1, 1)}, "W_next"),
+    ("undilated", {"problem.bonuses": numerators(2, 2, 1, 1)}, "BONUS > DIL"),
     *[("memory", {f"{A}.layers": x}, "horizon must be") for x in ([1], [1] * 102)],
     ("error-sum", {f"{A}.layers.1": hex(2**20_000)}, "too large"),
     ("memory", {"witness.rival.3": [0, 0]}, "rival_total < best_lower"),
@@ -87,9 +88,9 @@ def test_a_premise_that_holds_only_under_a_wrong_reference_is_refused():
     """The one episode goes to x, where W = 100. The witness's reference goes to y, where W = 1."""
     layout = Layout((1, 2, 1), 1)
     episode = Episode(layout.kernel([[[1, 0]]]), layout.zeros, layout.policy())
-    bonuses = {"bonuses": vector(1, 100, 1), "local_bonuses": vector(0, 0, 1)}
+    bonuses = {"bonuses": numerators(1, 100, 1), "local_bonuses": numerators(0, 0, 1)}
     document = in_format_1(History(layout, (episode,)).certificate(), "undilated", **bonuses)
-    document["witness"]["corruption"] |= {"reference": vector(0, 1, 1, 1), "bounds": [0, 2]}
+    document["witness"]["corruption"] |= {"reference": numerators(0, 1, 1, 1), "bounds": [0, 2]}
     with pytest.raises(checker.Invalid, match="C_lower == C_upper"):
         checked(document)
 
@@ -107,7 +108,7 @@ def test_a_premise_that_fails_says_where():
 
 
 def test_terms_under_a_reference_that_may_not_attain_the_corruption_say_so():
-    changes = {"reference": vector(0, 1, 0, 1, 1, 1, 1, 1), "bounds": ["0", "2"]}
+    changes = {"reference": numerators(0, 1, 0, 1, 1, 1, 1, 1), "bounds": ["0", "2"]}
     changes = {f"witness.corruption.{name}": value for name, value in changes.items()}
     document = edited(retired("decomposition"), changes)
     assert "C^P = between 0 and 2." in checked(document)
@@ -119,7 +120,7 @@ def test_a_learner_that_ignores_its_estimates_fails_the_test_of_exponential_weig
     stubborn = Episode(layout.kernel([]), layout.zeros, layout.policy([1]), ((0, 1),), layout.zeros)
     run = History(layout, (stubborn,) * 8).certificate()
     with pytest.raises(checker.Invalid, match="<= EW_by_state"):
-        checked(in_format_1(run, "regret-bound", local_bonuses=vector(*[0] * 8), eta="1/2"))
+        checked(in_format_1(run, "regret-bound", local_bonuses=numerators(*[0] * 8), eta="1/2"))
 
 
 def test_the_realised_terms_are_not_called_a_bound():
@@ -157,7 +158,7 @@ def test_the_regret_of_unshifted_weights_and_its_bound():
 
 def test_the_visited_corruption_counts_only_the_actions_played():
     """In each of three episodes, the action played is 1 from the reference, and the other 2."""
-    reference = vector(1, 1, 0, 2, 2, 2, 2, 2, over=2)
+    reference = numerators(1, 1, 0, 2, 2, 2, 2, 2, over=2)
     changes = {"problem.reference": reference, "problem.measure": "visited", "problem.constant": -9}
     values = said("error-sum", changes)
     assert (values["reference_cost"], values["corruption"]) == ("6", "3")

@@ -8,7 +8,8 @@ import pytest
 from superlevel import MDP, checker
 from superlevel.tabular import is_unichain
 from support import robust_oracle
-from support.statements import assert_translated_soundly, checked, edited, retired, values_in
+from support.forging import edited
+from support.statements import assert_translated_soundly, checked, retired, values_in
 
 GAMES = retired("games")
 VALUES = {

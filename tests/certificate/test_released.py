@@ -10,8 +10,9 @@ import pytest
 import superlevel
 from superlevel import checker
 from superlevel.certificate import format_1
+from support.forging import edited
 from support.places import ROOT
-from support.statements import checked, edited, retired
+from support.statements import checked, retired
 
 RELEASED = ROOT / "tests" / "released"
 SAMPLES = sorted(RELEASED.glob("certificates-*/*.json"))

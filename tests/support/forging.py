@@ -1,5 +1,6 @@
 """Certificates and their parts, written by hand or changed in a few places."""
 
+import copy
 import json
 from fractions import Fraction
 
@@ -21,9 +22,18 @@ def matrix(*rows, denominator=1):
     return {"rows": list(map(list, rows)), "denominator": denominator}
 
 
+def numerators(*tops, over=1):
+    """A vector as written, in whatever terms."""
+    return {"numerators": list(tops), "denominator": over}
+
+
 def changed(certificate, changes):
+    return edited(json.loads(certificate.to_json()), changes)
+
+
+def edited(document, changes):
     """Each key is a dotted path into the document. A value of None removes what is there."""
-    forged = json.loads(certificate.to_json())
+    forged = copy.deepcopy(document)
     for path, value in changes.items():
         *parents, last = (int(key) if key.isdecimal() else key for key in path.split("."))
         place = forged

@@ -1,6 +1,5 @@
 """Certificates of any format as documents, and the numbers in what the checker says of them."""
 
-import copy
 import json
 import re
 
@@ -23,18 +22,6 @@ def checked(document):
 def values_in(statement):
     listed = re.search(r"The values are: (.*?)\. Each of these holds", statement)[1]
     return dict(each.split(" = ") for each in listed.split("; "))
-
-
-def edited(document, changes):
-    """`changes` maps paths, such as "witness.policy.0", to new values."""
-    document = copy.deepcopy(document)
-    for path, value in changes.items():
-        *parents, last = (int(key) if key.isdigit() else key for key in path.split("."))
-        parent = document
-        for key in parents:
-            parent = parent[key]
-        parent[last] = value
-    return document
 
 
 def assert_translated_soundly(document, still_true):

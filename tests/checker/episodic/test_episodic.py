@@ -24,8 +24,8 @@ from superlevel.episodic import (
     play,
 )
 from support.episodic_oracle import ORACLES, still_true
+from support.forging import changed, edited, numerators
 from support.soundness import assert_sound
-from support.statements import edited
 
 FORK = Layout((1, 2, 1), 2)
 
@@ -62,11 +62,7 @@ def example(kind):
 
 
 def forged(kind, changes):
-    return edited(json.loads(example(kind).to_json()), changes)
-
-
-def vector(*numerators, over=1):
-    return {"numerators": list(numerators), "denominator": over}
+    return changed(example(kind), changes)
 
 
 def test_every_kind_has_an_example_and_an_oracle():
@@ -105,8 +101,8 @@ FORGERIES = [
     ("comparator", {"witness.tree": ""}, "stops before"),
     ("comparator", {"witness.tree": "1000"}, "after its last leaf"),
     ("comparator", {"witness.tree": "11000"}, "branches in the last layer"),
-    ("corruption", {"witness.reference": vector(1, 1, 0, 1, 1, 1)}, "not a probability"),
-    ("corruption", {"witness.dual": vector(2, -2, *[0] * 16)}, "dual vectors are too long"),
+    ("corruption", {"witness.reference": numerators(1, 1, 0, 1, 1, 1)}, "not a probability"),
+    ("corruption", {"witness.dual": numerators(2, -2, *[0] * 16)}, "dual vectors are too long"),
     ("corruption", {"witness.bounds.0": "4"}, "other bounds"),
     ("regret", {f"{A}.repeats": [1, 2]}, "one by one"),
     ("regret", {"problem.policies.denominator": 3}, "policies has a row"),
@@ -191,7 +187,7 @@ def test_a_bound_is_held_against_the_right_end_of_each_interval(claimed, words, 
 
 def test_the_longest_run_is_the_one_on_the_page():
     """H = N = K = 20, and w = (20 * 149 + 100) // 512."""
-    kernels, losses = vector(*[2**100] * 20, over=2**100), vector(*[0] * 20, over=2**99)
+    kernels, losses = numerators(*[2**100] * 20, over=2**100), numerators(*[0] * 20, over=2**99)
     adversary = {"layers": [1] * 21, "actions": 1, "kernels": kernels, "losses": losses}
     chain = model.Model(adversary | {"kernel_of": [0], "loss_of": [0]})
     assert bound.longest_run(chain) == 600_000_000 // (10 * 20 * 20 + 20 * (4 + 20 + 6**2))
@@ -213,7 +209,7 @@ def test_the_dual_bound_on_the_corruption_by_hand():
     assert checker.check(document).endswith("C^P = 2")
 
     def with_dual(first, second, lower):
-        dual = vector(*first, 0, 0, *second, 0, 0, over=4)
+        dual = numerators(*first, 0, 0, *second, 0, 0, over=4)
         return checker.check(edited(document, {"witness.dual": dual, "witness.bounds.0": lower}))
 
     assert with_dual((2, 0), (0, 3), "1/2").endswith("between 1/2 and 2")
@@ -245,12 +241,12 @@ def test_a_small_file_with_a_long_horizon_and_long_numbers_is_refused(monkeypatc
     adversary = {
         "layers": [1] * 101,
         "actions": 1,
-        "kernels": vector(*[long] * 100, over=long),
-        "losses": vector(*[0] * 100, *[1] * 100),
+        "kernels": numerators(*[long] * 100, over=long),
+        "losses": numerators(*[0] * 100, *[1] * 100),
         "kernel_of": [0] * blocks,
         "loss_of": [0, 1] * (blocks // 2),
     }
-    policies = vector(*[long] * (100 * blocks), over=long)
+    policies = numerators(*[long] * (100 * blocks), over=long)
     problem = {"adversary": adversary, "policies": policies}
     witness = {"loss": 0, "comparator": {}, "corruption": {}}
     monkeypatch.setattr(model, "EARNED_PER_NUMBER", 0)
